@@ -1,0 +1,153 @@
+"""The five kinds of component. Fields are recipe options; each kind has one verb."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from grnkit.errors import InputError
+from grnkit.model.curve import Curve
+from grnkit.model.dataset import Dataset
+from grnkit.model.network import Network
+from grnkit.model.prior import Prior
+
+
+class Component(BaseModel):
+    """A frozen set of options with a verb. A docstring under a field is that option's help.
+
+    In a recipe, a `Path` field is relative to the recipe and its contents join the cache key, and a
+    field typed as a kind of component takes a nested `use:` entry.
+    """
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+    name: ClassVar[str]
+
+    def options(self) -> dict[str, Any]:
+        """The options that differ from their defaults, sorted by name."""
+        fields = type(self).model_fields
+        return {key: value for key, value in sorted(self) if value != fields[key].default}
+
+    def input_files(self) -> Iterator[Path]:
+        """The files and folders that the result depends on."""
+        for _, value in self:
+            for item in value if isinstance(value, tuple | list) else [value]:
+                if isinstance(item, Path):
+                    yield item
+                elif isinstance(item, Component):
+                    yield from item.input_files()
+
+    @classmethod
+    def claims(cls, path: Path) -> int:
+        """How surely this reads a file given to `grnkit infer`: 0 not, 1 as a general format, 2 as its own.
+
+        The highest claim wins, and gets the file as its option `path`.
+        """
+        return 0
+
+
+class NetworkSource(Component):
+    """Gives a true network, to simulate from or to score against."""
+
+    @abstractmethod
+    def build(self, measured: Sequence[str] | None = None, rng: np.random.Generator | None = None) -> Network:
+        """`measured` holds the data's genes when the network is a reference for imported data."""
+
+
+class DataGenerator(Component):
+    """Simulates data from a network, or imports them."""
+
+    needs_network: ClassVar[bool] = True
+    """False for a reader, which is called with no network and may bring its own truth."""
+
+    def split(self) -> Sequence[Self]:
+        """One copy for each dataset, where the input holds several, such as a folder of networks."""
+        return [self]
+
+    @abstractmethod
+    def generate(self, network: Network | None = None, rng: np.random.Generator | None = None) -> Dataset: ...
+
+
+class PriorSource(Component):
+    """Gives prior confidences in the links among some genes."""
+
+    @property
+    def needs_truth(self) -> bool:
+        """Whether the prior is drawn from the true network. Only then does `load` get it."""
+        return False
+
+    @abstractmethod
+    def load(
+        self, genes: Sequence[str], truth: Network | None = None, rng: np.random.Generator | None = None
+    ) -> Prior: ...
+
+
+class Method(Component):
+    """Infers a network. The class variables let a mismatch be refused before any work."""
+
+    needs_targets: ClassVar[bool] = False
+    """Steady states that perturb measured genes, as `Dataset.changes` gives them."""
+    needs_time_series: ClassVar[bool] = False
+    needs_prior: ClassVar[bool] = False
+    uses_prior: ClassVar[bool] = True
+    """If false, a recipe runs the method once for each dataset, whatever its priors."""
+    takes_missing: ClassVar[bool] = False
+
+    @abstractmethod
+    def infer(
+        self, data: Dataset, prior: Prior | None = None, rng: np.random.Generator | None = None
+    ) -> Network: ...
+
+    def check(self, data: Dataset) -> None:
+        """Refuse data that the method cannot take. Extend it with limits of the method's own."""
+        if self.needs_time_series and all(sample.time is None for sample in data.samples):
+            raise InputError(f"The method {self.name} needs a time series, but no sample has a time.")
+        if self.needs_targets and not data.targeted:
+            data.changes()  # Raises, with the reasons.
+        if not self.takes_missing and np.isnan(data.values).any():
+            columns = list(data.targeted if self.needs_targets else range(len(data.samples)))
+            missing = np.argwhere(np.isnan(data.values[:, columns]))
+            for row, column in missing[:1]:
+                raise InputError(
+                    f"The method {self.name} cannot take missing values, and the data have {len(missing):,}, "
+                    f"first for gene {data.genes[row]} in sample {data.samples[columns[column]].name}. "
+                    "Remove those genes or samples, or choose a method that takes them."
+                )
+
+    def prepare(self, data: Dataset, prior: Prior | None) -> Prior | None:
+        """Check the inputs and give the prior in the data's gene order, as the runner does before `infer`."""
+        self.check(data)
+        if prior is None and self.needs_prior:
+            raise InputError(f"The method {self.name} needs a prior, and none was given.")
+        return None if prior is None else prior.aligned(data.genes)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """An inferred network with all that led to it. Every part has the same genes in the same order."""
+
+    network: Network
+    truth: Network | None = None
+    data: Dataset | None = None
+    prior: Prior | None = None
+    control: Network | None = None
+    """The same method's network on the same data without the prior."""
+    method: Method | None = None
+    rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
+
+
+class Evaluator(Component):
+    """Scores a trial as named columns. A column `x_chance` is the chance level of `x`."""
+
+    needs_truth: ClassVar[bool] = True
+    headline: ClassVar[tuple[str, ...]] = ()
+    """The columns that summaries and figures show. By default, all."""
+
+    @abstractmethod
+    def evaluate(self, trial: Trial) -> Mapping[str, float | Curve]: ...

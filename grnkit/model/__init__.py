@@ -1,0 +1,1 @@
+"""Immutable data types, labelled by gene."""

@@ -1,0 +1,58 @@
+"""Checks shared by the model types."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from grnkit.errors import InputError, listing
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def frozen(values: ArrayLike, what: str, shape: tuple[int, ...], dtype: DTypeLike = float) -> NDArray[Any]:
+    """A read-only array that the caller can no longer change."""
+    try:
+        array = np.asarray(values, dtype=dtype, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must hold numbers: {error}") from None
+    if array.shape != shape:
+        raise InputError(f"{what} has shape {array.shape}, but its labels call for {shape}.")
+    if array.flags.writeable:
+        array = array.copy()
+        array.flags.writeable = False
+    return array
+
+
+def unique_names(names: Iterable[object], what: str) -> tuple[str, ...]:
+    labels = tuple(map(str, names))
+    if len(set(labels)) < len(labels):
+        repeated = [name for name, count in Counter(labels).items() if count > 1]
+        raise InputError(f"Each {what} needs its own name, but these repeat: {listing(repeated)}.")
+    return labels
+
+
+def numbered_genes(count: int) -> tuple[str, ...]:
+    return tuple(f"G{number}" for number in range(1, count + 1))
+
+
+def positions(names: Sequence[str], among: Sequence[str]) -> Ints:
+    """Each name's index in `among`, or -1. Letter case counts only where it tells two genes apart."""
+    exact = {name: index for index, name in enumerate(among)}
+    folded: dict[str, int] = {}
+    for name, index in exact.items():
+        folded[name.casefold()] = -1 if name.casefold() in folded else index
+    taken = {exact[name] for name in names if name in exact}
+    loose = {name: index for name, index in folded.items() if index not in taken}
+    return np.array([exact.get(name, loose.get(name.casefold(), -1)) for name in names], dtype=np.intp)
+
+
+def no_shared_genes(what: str, theirs: Iterable[str], ours: Iterable[str]) -> InputError:
+    return InputError(
+        f"{what} shares no gene with the data. It has {listing(theirs)}; the data have {listing(ours)}. "
+        "Check the species, or map the names with an aliases file."
+    )

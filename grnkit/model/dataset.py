@@ -1,0 +1,236 @@
+"""Measurements with their design, and the views that methods take of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grnkit.errors import InputError, listing, suggestion
+from grnkit.model.arrays import Bools, Floats, frozen, numbered_genes, unique_names
+from grnkit.model.design import Perturbation, Sample
+from grnkit.model.display import Described
+from grnkit.model.network import Network
+from grnkit.model.scales import RELATIVE_SCALES, SCALES, Scale, additive, mean_present, median_present
+
+
+class Changes(NamedTuple):
+    """Changes from control, Y, and the pushes that caused them, P. Both are genes × experiments."""
+
+    Y: Floats
+    P: Floats
+
+
+class Series(NamedTuple):
+    """Replicate means on a grid. A cell that was never measured is NaN."""
+
+    values: Floats
+    """node × experiment × time. Steady states have one time, NaN."""
+    silenced: Bools
+    """node × experiment: knocked out, knocked down or inhibited."""
+    times: Floats
+    experiments: tuple[Sample, ...]
+    """The first sample of each experiment."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Described):
+    """Values as measured, `[gene, sample]`, with NaN where missing."""
+
+    genes: tuple[str, ...]
+    values: Floats
+    samples: tuple[Sample, ...]
+    scale: Scale = "linear"
+    name: str = ""
+    truth: Network | None = None
+    """The reference network. The runner removes it before a method sees the data."""
+    snr: float | None = None
+    """The realised signal-to-noise ratio, where the noise is known."""
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        genes, samples = unique_names(self.genes, "gene"), tuple(self.samples)
+        unique_names((sample.name for sample in samples), "sample")
+        values = frozen(self.values, "The data (genes × samples)", (len(genes), len(samples)))
+        if self.scale not in SCALES:
+            raise InputError(f"'{self.scale}' is not a scale. {suggestion(self.scale, SCALES)}")
+        if len(genes) < 2 or not samples:
+            raise InputError(f"A network needs 2 genes and a sample; got {len(genes)} and {len(samples)}.")
+        if np.isinf(values).any():
+            row, column = np.argwhere(np.isinf(values))[0]
+            raise InputError(
+                f"Gene {genes[row]} is infinite in sample {samples[column].name}. "
+                "Leave it empty, or add a pseudocount before taking logs."
+            )
+        vars(self).update(genes=genes, samples=samples, values=values, notes=tuple(self.notes))
+
+    @classmethod
+    def from_changes(cls, Y: ArrayLike, P: ArrayLike, genes: Sequence[str] | None = None) -> Self:
+        """Steady states from changes Y and pushes P (negative for a knockdown), both genes × experiments."""
+        shape = np.shape(Y)
+        if len(shape) != 2:
+            raise InputError(f"Y must be genes × experiments, but its shape is {shape}.")
+        names = numbered_genes(shape[0]) if genes is None else unique_names(genes, "gene")
+        pushes = frozen(P, "P (genes × experiments)", (len(names), shape[1]))
+        if not np.isfinite(pushes).all():
+            raise InputError("P has missing or infinite entries. Use 0 for a gene that is not perturbed.")
+        applied: list[list[Perturbation]] = [[] for _ in range(shape[1])]
+        rows, columns = np.nonzero(pushes)
+        for row, column, push in zip(
+            rows.tolist(), columns.tolist(), pushes[rows, columns].tolist(), strict=True
+        ):
+            applied[column].append(
+                Perturbation(names[row], "overexpression" if push > 0 else "knockdown", abs(push))
+            )
+        samples = tuple(Sample(f"E{number}", tuple(each)) for number, each in enumerate(applied, 1))
+        return cls(names, frozen(Y, "Y (genes × experiments)", pushes.shape), samples, scale="change")
+
+    @classmethod
+    def from_series(
+        cls,
+        x: ArrayLike,
+        silenced: ArrayLike,
+        genes: Sequence[str] | None = None,
+        times: Sequence[float] | None = None,
+    ) -> Self:
+        """Levels x, node × experiment × time (or node × experiment for steady states).
+
+        `silenced` is node × experiment, true where a node is knocked down.
+        """
+        shape = np.shape(x)
+        if len(shape) not in (2, 3):
+            raise InputError(f"x must be node × experiment × time, but its shape is {shape}.")
+        names = numbered_genes(shape[0]) if genes is None else unique_names(genes, "gene")
+        levels = frozen(x, "x (node × experiment × time)", (len(names), *shape[1:]))
+        off = frozen(silenced, "silenced (node × experiment)", levels.shape[:2], bool)
+        moments: list[float | None] = [None]
+        if len(shape) == 3:
+            moments = frozen(range(shape[2]) if times is None else times, "times", shape[2:]).tolist()
+        samples = []
+        repeats: defaultdict[bytes, int] = defaultdict(int)
+        for column, mask in enumerate(off.T):
+            applied = tuple(Perturbation(names[row]) for row in np.flatnonzero(mask))
+            # Columns that silence the same nodes are different experiments, such as two stimuli.
+            repeats[mask.tobytes()] += 1
+            condition = "" if repeats[mask.tobytes()] == 1 else f"condition {repeats[mask.tobytes()]}"
+            for time in moments:
+                name = f"E{column + 1}" if time is None else f"E{column + 1} t={time:g}"
+                samples.append(Sample(name, applied, condition, time))
+        return cls(names, levels.reshape(len(names), -1), tuple(samples))
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each gene's row."""
+        return {gene: row for row, gene in enumerate(self.genes)}
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The values on a scale where differences make sense: counts and ratios become log2."""
+        return additive(self.values, self.scale)
+
+    def baseline(self, condition: str = "") -> Floats:
+        """Each gene's unperturbed level.
+
+        It is the mean of the condition's steady-state controls, or else of all such controls. With
+        none, it is the gene's median. Values that are relative to a control already have baseline 0.
+        """
+        if self.scale in RELATIVE_SCALES:
+            return np.zeros(len(self.genes))
+        controls = [k for k, sample in enumerate(self.samples) if sample.control and sample.time is None]
+        chosen = [k for k in controls if self.samples[k].condition == condition] or controls
+        level = mean_present(self.levels[:, chosen])
+        lacking = np.isnan(level)
+        level[lacking] = median_present(self.levels[lacking])
+        return level
+
+    def select(self, keep: Iterable[bool] | Callable[[Sample], bool]) -> Self:
+        """The chosen samples, by mask or by test."""
+        mask = list(map(keep, self.samples) if callable(keep) else keep)
+        samples = tuple(sample for sample, kept in zip(self.samples, mask, strict=True) if kept)
+        return self if all(mask) else replace(self, values=self.values[:, mask], samples=samples)
+
+    def obstacle(self, sample: Sample) -> str | None:
+        """Why a sample cannot be a column of Y and P, or None if it can."""
+        if sample.time is not None:
+            return "belong to time series"
+        for perturbation in sample.perturbations:
+            if perturbation.target is None or perturbation.kind == "unknown":
+                return "have unknown targets"
+            if perturbation.kind == "inhibitor":
+                return "use inhibitors"
+            if perturbation.target not in self.index:
+                return "perturb genes that were not measured"
+        return None
+
+    def left_out(self, obstacle: Callable[[Sample], str | None] | None = None) -> tuple[str, ...]:
+        """A note for each reason that samples are left out: by default, out of `changes()`."""
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for sample in self.samples:
+            if reason := (obstacle or self.obstacle)(sample):
+                names[reason].append(sample.name)
+        return tuple(
+            f"Left out {len(group):,} of {len(self.samples):,} samples that {reason}: {listing(group, 3)}."
+            for reason, group in names.items()
+        )
+
+    @cached_property
+    def targeted(self) -> tuple[int, ...]:
+        """The samples behind the columns of `changes()`: steady states whose targets were measured."""
+        return tuple(
+            k for k, sample in enumerate(self.samples) if not (sample.control or self.obstacle(sample))
+        )
+
+    def changes(self) -> Changes:
+        """Y and P, with a column for each of the `targeted` samples."""
+        if not self.targeted:
+            raise InputError(
+                "The data have no steady-state sample that perturbs a measured gene. "
+                + " ".join((*self.left_out(), "Check the design's targets, or choose another method."))
+            )
+        Y = np.take(self.levels, self.targeted, axis=1)
+        P = np.zeros(Y.shape)
+        columns: defaultdict[str, list[int]] = defaultdict(list)
+        for column, k in enumerate(self.targeted):
+            columns[self.samples[k].condition].append(column)
+            for perturbation in self.samples[k].perturbations:
+                P[self.index[str(perturbation.target)], column] += perturbation.push
+        if self.scale not in RELATIVE_SCALES:
+            for condition, group in columns.items():
+                Y[:, group] -= self.baseline(condition)[:, None]
+        return Changes(Y, P)
+
+    def series(self) -> Series:
+        """The time series as a grid, or the steady states if there is no time series."""
+        times = sorted({sample.time for sample in self.samples if sample.time is not None})
+        steps: dict[float | None, int] = (
+            {time: step for step, time in enumerate(times)} if times else {None: 0}
+        )
+        experiments: dict[object, dict[int, list[int]]] = {}
+        for k, sample in enumerate(self.samples):
+            if sample.time in steps:
+                experiments.setdefault(sample.experiment, {}).setdefault(steps[sample.time], []).append(k)
+        values = np.full((len(self.genes), len(experiments), len(steps)), np.nan)
+        silenced = np.zeros(values.shape[:2], dtype=bool)
+        firsts = tuple(self.samples[next(iter(cells.values()))[0]] for cells in experiments.values())
+        for column, (first, cells) in enumerate(zip(firsts, experiments.values(), strict=True)):
+            for step, replicates in cells.items():
+                values[:, column, step] = mean_present(self.levels[:, replicates])
+            for perturbation in first.perturbations:
+                if perturbation.target in self.index and perturbation.push < 0:
+                    silenced[self.index[perturbation.target], column] = True
+        return Series(values, silenced, np.array(times or [np.nan]), firsts)
+
+    def facts(self) -> dict[str, str]:
+        timed = sum(sample.time is not None for sample in self.samples)
+        targets = {each.target for sample in self.samples for each in sample.perturbations} - {None}
+        return {
+            "genes": f"{len(self.genes):,} ({listing(self.genes, 3)})",
+            "samples": f"{len(self.samples):,} (controls: {sum(s.control for s in self.samples):,}, "
+            f"in time series: {timed:,})",
+            "perturbed genes": f"{len(targets):,} (measured: {len(targets & self.index.keys()):,})",
+            "scale": self.scale,
+            "missing values": f"{np.isnan(self.values).sum():,}",
+        }

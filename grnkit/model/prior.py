@@ -1,0 +1,143 @@
+"""What is believed about links before the data are seen."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grnkit.errors import InputError
+from grnkit.model.arrays import Bools, Floats, Ints, frozen, no_shared_genes, positions, unique_names
+from grnkit.model.display import Described
+from grnkit.model.immutable import Immutable
+
+
+class Links(NamedTuple):
+    """Parallel arrays with an entry for each ordered pair of gene indices."""
+
+    target: Ints
+    regulator: Ints
+    confidence: Floats
+    sign: Ints
+    """+1, -1, or 0 where the sign is not known."""
+
+
+class Prior(Immutable, Described):
+    """Confidences in [0, 1], `[target, regulator]`. A symmetric prior is undirected.
+
+    Give a matrix or, for large priors, `Links`, where a repeated pair keeps its highest confidence.
+    Self-links are dropped. `known` marks the genes that the source covers: a zero between two
+    known genes is evidence of no link, and a zero anywhere else is no evidence. A combination of
+    priors keeps them in `parts`, for methods that weigh each one.
+    """
+
+    def __init__(
+        self,
+        genes: Sequence[str],
+        confidence: ArrayLike | Links,
+        *,
+        signs: ArrayLike | None = None,
+        known: ArrayLike | None = None,
+        parts: Sequence["Prior"] = (),
+        name: str = "",
+        notes: Sequence[str] = (),
+    ) -> None:
+        self.genes = unique_names(genes, "gene")
+        size = len(self.genes)
+        links = confidence if isinstance(confidence, Links) else _matrix_links(confidence, signs, size)
+        self.links = _tidy(links, self.genes)
+        self.known: Bools = frozen(np.ones(size) if known is None else known, "known", (size,), bool)
+        self.parts = tuple(parts)
+        self.name = name
+        self.notes = tuple(notes)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """The square matrix. For many genes, `columns` or `links` take far less memory."""
+        return self.columns(np.arange(len(self.genes)))
+
+    @cached_property
+    def signs(self) -> Floats:
+        return self._spread(self.links.sign, np.arange(len(self.genes)))
+
+    def columns(self, regulators: Ints) -> Floats:
+        """Confidences of all targets × the regulators at these indices."""
+        return self._spread(self.links.confidence, regulators)
+
+    def _spread(self, values: Floats | Ints, regulators: Ints) -> Floats:
+        column = np.full(len(self.genes), -1)
+        column[regulators] = np.arange(len(regulators))
+        kept = column[self.links.regulator] >= 0
+        matrix = np.zeros((len(self.genes), len(regulators)))
+        matrix[self.links.target[kept], column[self.links.regulator[kept]]] = values[kept]
+        matrix.flags.writeable = False
+        return matrix
+
+    @cached_property
+    def directed(self) -> bool:
+        target, regulator, confidence, _ = self.links
+        flipped = np.argsort(regulator, kind="stable")
+        mirrored = np.array_equal(regulator[flipped], target) and np.array_equal(target[flipped], regulator)
+        return not (mirrored and np.array_equal(confidence[flipped], confidence))
+
+    @property
+    def coverage(self) -> float:
+        """The share of the genes that the source knows."""
+        return float(self.known.mean())
+
+    def aligned(self, genes: Sequence[str]) -> Self:
+        """The same prior over `genes`, matched in any letter case."""
+        if tuple(genes) == self.genes:
+            return self
+        place = positions(self.genes, genes)
+        if (place < 0).all():
+            raise no_shared_genes("The prior", self.genes, genes)
+        known = np.zeros(len(genes), dtype=bool)
+        known[place[(place >= 0) & self.known]] = True
+        target, regulator = place[self.links.target], place[self.links.regulator]
+        kept = (target >= 0) & (regulator >= 0)
+        links = Links(target[kept], regulator[kept], self.links.confidence[kept], self.links.sign[kept])
+        parts = [part.aligned(genes) for part in self.parts]
+        return type(self)(genes, links, known=known, parts=parts, name=self.name, notes=self.notes)
+
+    def facts(self) -> dict[str, str]:
+        count = len(self.links.target)
+        return {
+            "genes known": f"{self.known.sum():,} of {len(self.genes):,}",
+            "links": f"{count:,} directed" if self.directed else f"{count // 2:,} undirected",
+        }
+
+
+def _matrix_links(confidence: ArrayLike, signs: ArrayLike | None, size: int) -> Links:
+    matrix = frozen(confidence, "The prior's confidence", (size, size))
+    pairs = np.nonzero(matrix)
+    sign = (
+        np.zeros(len(pairs[0])) if signs is None else frozen(signs, "The prior's signs", matrix.shape)[pairs]
+    )
+    return Links(pairs[0], pairs[1], matrix[pairs], np.sign(sign).astype(np.int8))
+
+
+def _tidy(links: Links, genes: tuple[str, ...]) -> Links:
+    """Links checked and sorted by target, then regulator, with each pair once."""
+    target, regulator, confidence, sign = map(np.asarray, links)
+    for wrong in np.flatnonzero(~((confidence >= 0) & (confidence <= 1)))[:1]:
+        raise InputError(
+            f"The prior's confidence in {genes[regulator[wrong]]} → {genes[target[wrong]]} is "
+            f"{confidence[wrong]:g}. Rescale confidences to lie between 0 and 1."
+        )
+    kept = np.flatnonzero((target != regulator) & (confidence > 0))
+    pair = target[kept].astype(np.int64) * len(genes) + regulator[kept]
+    order = np.argsort(pair)
+    kept, starts = kept[order], np.flatnonzero(np.diff(pair[order], prepend=-1))
+    # A pair listed with both signs has no known sign.
+    agreed = np.sign(np.maximum.reduceat(sign[kept], starts) + np.minimum.reduceat(sign[kept], starts))
+    tidied = Links(
+        target[kept[starts]].astype(np.int32),
+        regulator[kept[starts]].astype(np.int32),
+        np.maximum.reduceat(confidence[kept], starts).astype(float),
+        agreed.astype(np.int8),
+    )
+    for column in tidied:
+        column.flags.writeable = False
+    return tidied

@@ -1,0 +1,51 @@
+"""What a component may use while it runs: threads and a progress bar."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeAlias, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Advance: TypeAlias = Callable[[int], None]
+Display: TypeAlias = Callable[[str, int], AbstractContextManager[Advance]]
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_display: ContextVar[Display | None] = ContextVar("display", default=None)
+
+
+def thread_count() -> int:
+    """The threads that a component may start: every core, unless a runner has shared them out."""
+    if threads := _threads.get():
+        return threads
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`map` on the allowed threads. It helps only if `function` releases the GIL."""
+    if thread_count() == 1:
+        return list(map(function, items))
+    pool = ThreadPoolExecutor(thread_count(), initializer=_threads.set, initargs=(1,))
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def progress(description: str, total: int) -> AbstractContextManager[Advance]:
+    """`with progress("Sampling", 100) as advance: advance(1)`. Any thread may call `advance`."""
+    display = _display.get()
+    return display(description, total) if display else nullcontext(lambda steps: None)
+
+
+@contextmanager
+def resources(threads: int | None = None, display: Display | None = None) -> Iterator[None]:
+    """Limit the threads, or show the progress, of the components called inside."""
+    tokens = _threads.set(threads or _threads.get()), _display.set(display or _display.get())
+    try:
+        yield
+    finally:
+        _threads.reset(tokens[0])
+        _display.reset(tokens[1])

@@ -1,0 +1,1 @@
+"""The built-in plugins. Each uses only the public names of `grnkit`."""
