@@ -190,17 +190,20 @@ class Dataset(Described):
                 "The data have no steady-state sample that perturbs a measured gene. "
                 + " ".join((*self.left_out(), "Check the design's targets, or choose another method."))
             )
-        Y = np.take(self.levels, self.targeted, axis=1)
-        P = np.zeros(Y.shape)
-        columns: defaultdict[str, list[int]] = defaultdict(list)
+        P = np.zeros((len(self.genes), len(self.targeted)))
         for column, k in enumerate(self.targeted):
-            columns[self.samples[k].condition].append(column)
             for perturbation in self.samples[k].perturbations:
                 P[self.index[str(perturbation.target)], column] += perturbation.push
+        return Changes(self.deviations(self.targeted), P)
+
+    def deviations(self, samples: Sequence[int]) -> Floats:
+        """The levels of the samples at these indices, less the baseline of each one's condition."""
+        Y = np.take(self.levels, samples, axis=1)
         if self.scale not in RELATIVE_SCALES:
-            for condition, group in columns.items():
-                Y[:, group] -= self.baseline(condition)[:, None]
-        return Changes(Y, P)
+            conditions = np.array([self.samples[k].condition for k in samples])
+            for condition in set(conditions.tolist()):
+                Y[:, conditions == condition] -= self.baseline(condition)[:, None]
+        return Y
 
     def series(self) -> Series:
         """The time series as a grid, or the steady states if there is no time series."""
