@@ -1,0 +1,91 @@
+"""Turn a topology into a signed, stable network."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from grnkit import Floats, InputError, Ints, Network, NetworkSource, check_size, numbered_genes
+
+MOST_GENES = 5_000
+LINK_SIZES = (0.25, 1.0)
+# Feedback may cancel this share of the decay. Nearer to 1, one mode swamps every response.
+MOST_FEEDBACK = 0.8
+
+
+def check_genes(count: int) -> None:
+    check_size("genes", count, MOST_GENES, 48.0 * count**2, "Simulate a smaller network, such as a `module`.")
+
+
+def feedback(links: Floats) -> float:
+    """The largest real part of an eigenvalue. `links - I` is stable when this is below 1."""
+    present = links != 0
+    core = np.arange(len(links))
+    # Genes on no cycle add only zero eigenvalues, and are most of a regulatory network.
+    while not (cyclic := present.any(axis=0) & present.any(axis=1)).all():
+        core, present = core[cyclic], present[np.ix_(cyclic, cyclic)]
+    return float(np.linalg.eigvals(links[np.ix_(core, core)]).real.max(initial=0.0))
+
+
+def stable_network(genes: Sequence[str], signs: Floats, rng: np.random.Generator, name: str = "") -> Network:
+    """Links of random size with these signs, scaled down together if need be, and decay -1."""
+    weights = np.array(signs, dtype=float)
+    np.fill_diagonal(weights, 0)
+    weights[weights != 0] *= rng.uniform(*LINK_SIZES, np.count_nonzero(weights))
+    weights /= max(1.0, feedback(weights) / MOST_FEEDBACK)
+    np.fill_diagonal(weights, -1)
+    return Network(genes, weights, name=name)
+
+
+def random_signs(count: int, rng: np.random.Generator, activating: float = 0.5) -> Floats:
+    return np.where(rng.random(count) < activating, 1.0, -1.0)
+
+
+def own_rng(network: Network, purpose: str) -> np.random.Generator:
+    """Randomness that belongs to a network, so that every dataset simulated from it draws the same."""
+    place = np.flatnonzero(network.weights)
+    content = place.astype("<i8").tobytes() + np.sign(network.weights.ravel()[place]).astype("i1").tobytes()
+    return np.random.default_rng(int.from_bytes(sha256(purpose.encode() + content).digest()))
+
+
+class DrawnNetwork(NetworkSource):
+    """A network with a given number of links, which a subclass shares out among the regulators."""
+
+    genes: int = Field(20, ge=2)
+    """The number of genes."""
+    links: int | None = Field(None, ge=1)
+    """The number of links between different genes. By default 2.3 a gene, as in Studham et al. 2014."""
+    regulators: int | None = Field(None, ge=1)
+    """How many of the genes may regulate others. By default, all."""
+    activating: float = Field(0.5, ge=0, le=1)
+    """The chance that a link activates."""
+
+    @model_validator(mode="after")
+    def _fits(self) -> "DrawnNetwork":
+        check_genes(self.genes)
+        if self.regulators and self.regulators > self.genes:
+            raise InputError(f"{self.regulators} regulators are more than the {self.genes} genes.")
+        if self.links and self.links > self._room:
+            raise InputError(f"There is room for {self._room:,} links, not {self.links:,}. Ask for fewer.")
+        return self
+
+    @property
+    def _room(self) -> int:
+        return (self.regulators or self.genes) * (self.genes - 1)
+
+    def out_degrees(self, regulators: int, links: int, rng: np.random.Generator) -> Ints:
+        """Each regulator's number of targets, at most `genes - 1`, summing to `links`."""
+        raise NotImplementedError
+
+    def build(self, measured: Sequence[str] | None = None, rng: np.random.Generator | None = None) -> Network:
+        if measured is not None:
+            raise InputError(f"A {self.name} network cannot be the reference for measured data. Use `file`.")
+        rng = rng or np.random.default_rng(0)
+        regulators = rng.permutation(self.genes)[: self.regulators]
+        links = self.links or min(round(2.3 * self.genes), (self._room + 1) // 2)
+        signs = np.zeros((self.genes, self.genes))
+        for regulator, degree in zip(regulators, self.out_degrees(len(regulators), links, rng), strict=True):
+            others = rng.choice(self.genes - 1, degree, replace=False)
+            signs[others + (others >= regulator), regulator] = random_signs(degree, rng, self.activating)
+        return stable_network(numbered_genes(self.genes), signs, rng)
