@@ -141,6 +141,17 @@ class Trial:
     method: Method | None = None
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
 
+    def reference(self) -> Network:
+        """The truth, for an evaluator that cannot do without it."""
+        if self.truth is None:
+            raise InputError("Scoring needs a reference network, and there is none.")
+        truth = self.truth.aligned(self.network.genes)
+        if not len(truth.selected.target):
+            raise InputError(
+                "The reference has no link between two of these genes, so there is nothing to score against."
+            )
+        return truth
+
 
 class Evaluator(Component):
     """Scores a trial as named columns. A column `x_chance` is the chance level of `x`."""

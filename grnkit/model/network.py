@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Edges(NamedTuple):
-    """Parallel arrays of gene indices and values, best first."""
+    """Parallel arrays of gene indices and values."""
 
     regulator: Ints
     target: Ints
@@ -96,6 +96,26 @@ class Network(Immutable, Described):
         """The number of selected off-diagonal links."""
         diagonal = self.weight_columns[self.regulator_rows, np.arange(len(self.regulators))]
         return int(np.count_nonzero(self.weight_columns) - np.count_nonzero(diagonal))
+
+    @cached_property
+    def selected(self) -> Edges:
+        """The selected off-diagonal links, by target: quicker than `edges`, where order does not matter."""
+        target, column = np.nonzero(self.weight_columns)
+        between = target != self.regulator_rows[column]
+        links = target[between], column[between]
+        return Edges(
+            self.regulator_rows[links[1]], links[0], self.score_columns[links], self.weight_columns[links]
+        )
+
+    def look_up(self, regulator: Ints, target: Ints) -> Edges:
+        """The entries of `scores` and `weights` at these gene indices, without making either square."""
+        column_of = np.full(len(self.genes), -1)
+        column_of[self.regulator_rows] = np.arange(len(self.regulators))
+        held = column_of[regulator] >= 0
+        entries = target[held], column_of[regulator[held]]
+        score, weight = np.full(len(held), self.score_columns.min(initial=0.0)), np.zeros(len(held))
+        score[held], weight[held] = self.score_columns[entries], self.weight_columns[entries]
+        return Edges(regulator, target, score, weight)
 
     def aligned(self, genes: Sequence[str]) -> Self:
         """The weights and scores over `genes`, matched in any letter case. New genes have no links."""
