@@ -1,0 +1,175 @@
+"""The one reader of tables: CSV, TSV, space-separated, gzipped or .xlsx, as people really save them.
+
+    table = read_table(path)
+    genes = table.column(table.require("gene", "symbol"))
+    values = table.numbers(range(1, table.width))
+
+    for batch in table.batches(labels=[0, 1], numbers=[2]):  # a file of any length
+        (names, codes), _ = batch.labels
+
+Columns and rows count from 0. Messages give the file's own lines, which count from 1.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from grnkit.errors import InputError, listing
+from grnkit.io.table_layout import column_key, find_start, is_comment
+from grnkit.io.table_numbers import MISSING, BadNumberError, decimal_mark, is_number, parse_numbers
+from grnkit.io.table_source import Row, Source
+from grnkit.io.table_stream import Batch, IrregularError, Labels, arrow_batches
+from grnkit.model.arrays import Floats
+
+__all__ = ["MISSING", "Batch", "Labels", "Row", "Table", "column_key", "is_number", "peek", "read_table"]
+
+
+def read_table(path: Path | str, header: bool | None = True, known: Collection[str] = ()) -> "Table":
+    """Open a table. Only its first rows are read until more is asked for.
+
+    With `header=None`, the first row is a header if it has one of the `known` column names, starts with
+    `#`, or has words above columns of numbers. `known` also helps to tell a header from a title.
+    """
+    return Table(Path(path), header, known)
+
+
+def peek(path: Path, header: bool | None = True, known: Collection[str] = ()) -> "Table | None":
+    """`read_table` for `claims`: None where the path is no table."""
+    try:
+        return read_table(path, header, known)
+    except InputError:
+        return None
+
+
+class Table:
+    """A table's column names and rows. Titles, comments, empty rows and stray spaces are left out."""
+
+    names: tuple[str, ...]
+    """The header, without a leading `#`. A name is empty where the file gives none."""
+    head: list[list[str]]
+    """The first rows of data, which cost nothing more to look at."""
+
+    def __init__(self, path: Path, header: bool | None, known: Collection[str]) -> None:
+        self.path = path
+        self._source = source = Source(path)
+        if not source.head:
+            raise InputError(f"{path} is empty.")
+        start, self.has_header = find_start(source.head, header, known, source.separator == " ")
+        first = source.head[start]
+        self._skipped = first.line if self.has_header else first.line - 1
+        body = list(self._data(source.head))
+        lengths = [len(row.cells) for row in body]
+        names = [first.cells[0].lstrip("# "), *first.cells[1:]] if self.has_header else [""] * max(lengths)
+        if 2 * lengths.count(len(names) + 1) > len(lengths) and names[0]:
+            names.insert(0, "")  # R writes no name above its row names.
+        self.names, self.width = tuple(names), len(names)
+        self.head = [self._padded(row).cells for row in body]
+
+    def find(self, *names: str) -> int | None:
+        """The column with the first of these names that the table has, in any letter case."""
+        for key in map(column_key, names):
+            if self._keys.count(key) > 1:
+                name = self.names[self._keys.index(key)]
+                raise InputError(f"{self.path} has more than one column named '{name}'. Keep only one.")
+            if key in self._keys:
+                return self._keys.index(key)
+        return None
+
+    def has(self, *names: str) -> bool:
+        """Whether the table has all these columns."""
+        return all(column_key(name) in self._keys for name in names)
+
+    def require(self, *names: str) -> int:
+        """`find`, for a column that must be there."""
+        column = self.find(*names)
+        if column is None:
+            found = listing(filter(None, self.names), 12) if self.has_header else "not named"
+            raise InputError(f"{self.path} needs a column named '{names[0]}'. Its columns are {found}.")
+        return column
+
+    def __iter__(self) -> Iterator[Row]:
+        """Each row with its line, one at a time. Every row has at least `width` cells."""
+        return map(self._padded, self._data(self._source.rows()))
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(self)
+
+    def column(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows]
+
+    def numbers(self, columns: Iterable[int]) -> Floats:
+        """These columns as rows × columns, NaN where missing. Text is refused with its line and column."""
+        return self.read(numbers=columns).numbers
+
+    def read(self, labels: Iterable[int] = (), numbers: Iterable[int] = ()) -> Batch:
+        """All the `batches` as one."""
+        labels, numbers = list(labels), list(numbers)
+        parts = list(self.batches(labels, numbers)) or [self._batch([], labels, numbers)]
+        if len(parts) == 1:
+            return parts[0]
+        return Batch(
+            [
+                Labels.of(cell for part in parts for cell in part.labels[k].cells())
+                for k in range(len(labels))
+            ],
+            np.concatenate([part.numbers for part in parts]),
+            np.concatenate([part.lines for part in parts]),
+        )
+
+    def batches(self, labels: Iterable[int] = (), numbers: Iterable[int] = ()) -> Iterator[Batch]:
+        """Some columns as text and others as numbers, in batches of bounded size. This is the fast way."""
+        labels, numbers, done = list(labels), list(numbers), self._skipped
+        if not (self._source.small or self._source.workbook or set(labels) & set(numbers)):
+            try:
+                yield from arrow_batches(
+                    self._source, done, self.width, labels, numbers, self._mark(numbers) or "."
+                )
+                return
+            except IrregularError as irregular:
+                done = irregular.line
+        rows = (row for row in self if row.line > done)
+        while chunk := list(islice(rows, 1 + 500_000 // self.width)):
+            yield self._batch(chunk, labels, numbers)
+
+    def error(self, line: int, problem: str, column: int | None = None) -> InputError:
+        """An error to raise, which names the file, line and column."""
+        place = f"{self.path}, {'row' if self._source.workbook else 'line'} {line}"
+        if column is not None:
+            place += f", column {column + 1}" + (f" ({self.names[column]})" if self.names[column] else "")
+        return InputError(f"{place}: {problem}")
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return list(map(column_key, self.names))
+
+    def _data(self, rows: Iterable[Row]) -> Iterator[Row]:
+        return (row for row in rows if row.line > self._skipped and not is_comment(row.cells[0]))
+
+    def _padded(self, row: Row) -> Row:
+        if len(row.cells) > self.width and self.has_header:
+            raise self.error(
+                row.line,
+                f"the row has {len(row.cells):,} cells, but the header names {self.width:,} columns. "
+                "Name every column, and put quotes around any cell that holds the separator.",
+            )
+        lacking = self.width - len(row.cells)
+        return Row(row.line, row.cells + [""] * lacking) if lacking > 0 else row
+
+    def _mark(self, columns: Sequence[int]) -> str | None:
+        return decimal_mark(cells[k] for cells in self.head for k in columns[:100])
+
+    def _batch(self, rows: Sequence[Row], labels: Sequence[int], numbers: Sequence[int]) -> Batch:
+        try:
+            values = parse_numbers([row.cells[k] for row in rows for k in numbers], self._mark(numbers))
+        except BadNumberError as bad:
+            row, column = divmod(bad.index, len(numbers))
+            raise self.error(rows[row].line, str(bad), numbers[column]) from None
+        return Batch(
+            [Labels.of(row.cells[k] for row in rows) for k in labels],
+            values.reshape(len(rows), len(numbers)),
+            np.array([row.line for row in rows], dtype=np.intp),
+        )

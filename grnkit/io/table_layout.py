@@ -1,0 +1,76 @@
+"""Where a table starts, and whether its first row names the columns."""
+
+import re
+from collections.abc import Collection, Sequence
+from statistics import median_high
+
+from grnkit.io.table_numbers import MISSING, is_number
+from grnkit.io.table_source import Row
+
+
+def column_key(name: str) -> str:
+    """A column name without its letter case, a leading `#`, or the marks between its words."""
+    return re.sub(r"[\s_.\-]+", "", name.lstrip("#")).casefold()
+
+
+def is_comment(cell: str) -> bool:
+    """Whether a row that starts with this cell is skipped. A spreadsheet's `#NAME?` is no comment."""
+    return cell.startswith(("#", "```", "!")) and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", cell)
+
+
+def find_start(
+    head: Sequence[Row], header: bool | None, known: Collection[str], spaced: bool
+) -> tuple[int, bool]:
+    """The index of the first row below any title or comment, and whether that row is a header."""
+    body = [row for row in head if not is_comment(row.cells[0])] or head
+    width = median_high(len(row.cells) for row in body[len(body) // 3 :])
+    keys = set(map(column_key, known))
+    index = 0
+    while (below := head[index + 1 :]) and _is_preamble(head[index], below, width, spaced, keys, header):
+        index += 1
+    row = head[index]
+    return index, is_comment(row.cells[0]) or (_is_header(row, below, keys) if header is None else header)
+
+
+def _is_preamble(
+    row: Row, below: Sequence[Row], width: int, spaced: bool, keys: set[str], header: bool | None
+) -> bool:
+    cells, after = row.cells, below[0]
+    named, named_after = _known_names(row, keys), _known_names(after, keys)
+    if is_comment(cells[0]):
+        # STRING and FunCoup start their headers with a #.
+        if is_comment(after.cells[0]) or named_after > named or len(cells) < max(width, 2):
+            return True
+        glued = re.match(r"#\w", cells[0]) and not spaced
+        return _is_header(after, below[1:], set()) or not (named or glued or _is_header(row, below, set()))
+    if len(cells) == 1:
+        return width > 1 or len(after.cells) > 1
+    if named > 1 or header is False:
+        return False
+    if named_after > 1 or (spaced and len(cells) > width):
+        return True
+    titled = _is_header(after, below[1:], set())
+    if len(cells) < width:
+        # R leaves out the name of the first column, and then the data follow at once.
+        set_apart = after.line > row.line + 1 or len(after.cells) < width
+        return titled or (set_apart and len(cells) == 2) or (len(cells) < width - 1 and bool(header))
+    return titled and "" in cells[1:] and "" not in after.cells[1:]
+
+
+def _is_header(row: Row, below: Sequence[Row], keys: set[str]) -> bool:
+    """Whether a row has known names, or has no number and stands above columns of them."""
+    if _known_names(row, keys):
+        return True
+    cells = row.cells[:20]
+    words = [k for k, cell in enumerate(cells) if cell.lower() not in MISSING]
+    numeric = [k for k in words if _holds_numbers(below[:5], k)]
+    return bool(numeric) and not any(is_number(cells[k]) for k in numeric)
+
+
+def _holds_numbers(rows: Sequence[Row], column: int) -> bool:
+    cells = [row.cells[column] for row in rows if column < len(row.cells)]
+    return 2 * sum(map(is_number, cells)) > sum(cell.lower() not in MISSING for cell in cells)
+
+
+def _known_names(row: Row, keys: set[str]) -> int:
+    return len(keys.intersection(map(column_key, row.cells[:60]))) if keys else 0

@@ -1,0 +1,78 @@
+"""Numbers as people write them: with decimal commas, thousands marks and words for a missing value."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from grnkit.model.arrays import Floats
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+
+_PLAIN = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "})
+_WRITTEN = {
+    point: re.compile(
+        rf"[+-]?(?=[{point}]?\d)([1-9]\d{{0,2}}([{group} ]\d{{3}})+|\d*)([{point}]\d*)?([eE][+-]?\d+)?"
+    )
+    for point, group in (".,", ",.")
+}
+
+
+class BadNumberError(ValueError):
+    """The cell at `index` is no number, and the message says why."""
+
+    def __init__(self, index: int, problem: str) -> None:
+        super().__init__(problem)
+        self.index = index
+
+
+def is_number(cell: str) -> bool:
+    return _value(cell, ".") is not None or _value(cell, ",") is not None
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark of the first number that can be read in one way only."""
+    for cell in cells:
+        if "." in cell or "," in cell:
+            marks = [mark for mark in ".," if _value(cell, mark) is not None]
+            if len(marks) == 1:
+                return marks[0]
+    return None
+
+
+def parse_numbers(cells: Sequence[str], mark: str | None) -> Floats:
+    """Finite numbers, with NaN where missing. `mark` is the decimal mark, if the file has shown it."""
+    try:
+        if mark == "," or "_" in "".join(cells):
+            raise ValueError
+        values = np.array(cells, dtype=float)
+    except ValueError:
+        mark = mark or decimal_mark(cells)
+        values = np.array([_checked(index, cell, mark) for index, cell in enumerate(cells)], dtype=float)
+    for index in np.flatnonzero(np.isinf(values))[:1]:
+        raise BadNumberError(
+            int(index), f"'{cells[index]}' is infinite. Correct it, or leave the cell empty."
+        )
+    return values
+
+
+def _checked(index: int, cell: str, mark: str | None) -> float:
+    if cell.lower() in MISSING:
+        return np.nan
+    value = _value(cell, mark or ".")
+    if value is None and is_number(cell):
+        problem = f"has another decimal mark than the rest, which use '{mark}'. Use one mark throughout."
+    elif value is None:
+        problem = "is not a number. Correct it, or leave the cell empty if the value is missing."
+    elif mark is None and "," in cell:
+        problem = "may have a decimal comma or a thousands comma. Save the numbers without commas."
+    else:
+        return value
+    raise BadNumberError(index, f"'{cell}' {problem}")
+
+
+def _value(cell: str, mark: str) -> float | None:
+    text = cell.translate(_PLAIN)
+    if not _WRITTEN[mark].fullmatch(text):
+        return None
+    return float(text.replace(" ", "").replace("." if mark == "," else ",", "").replace(",", "."))

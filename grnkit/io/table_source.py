@@ -1,0 +1,162 @@
+"""From a file, plain, gzipped or a workbook, to numbered rows of text cells."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+from grnkit.errors import InputError
+
+HEAD_BYTES = 1 << 20
+"""A file this small is read whole at once. Of a larger one, this much shows the layout."""
+HEAD_ROWS = 60
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_GUARDS = ("'=", "'+", "'-", "'@")
+
+
+class Row(NamedTuple):
+    """A row's line in the file, and its cells up to the last that is not empty."""
+
+    line: int
+    cells: list[str]
+
+
+def clean(cell: str) -> str:
+    """A cell without stray spaces, or the apostrophe that keeps a spreadsheet from running it."""
+    cell = cell.strip()
+    return cell[1:] if cell.startswith(_GUARDS) else cell
+
+
+class Source:
+    """A file that can be read as rows any number of times."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self.open() as stream:
+            head = stream.read(HEAD_BYTES)
+            self.small = len(head) < HEAD_BYTES
+            self.workbook = head.startswith(b"PK\x03\x04")
+            # Whole lines and an even length, so that no character of UTF-8 or UTF-16 is cut in two.
+            head += b"".join(stream.readline(16 * HEAD_BYTES) for _ in range(4))
+            head += stream.read(len(head) % 2)
+        self.separator, self.encoding = "\t", "utf_8"
+        if self.workbook:
+            self._rows = list(_sheet_rows(path))
+            self.head = self._rows[:HEAD_ROWS]
+            return
+        self._text, self.encoding = self._decode(head)
+        lines = list(islice(_lines(self._text), 4 * HEAD_ROWS))
+        self.separator = _separator(lines)
+        self.head = list(islice(self._split(lines), HEAD_ROWS))
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedIOBase]:
+        """The file's bytes, unpacked."""
+        try:
+            with self.path.open("rb") as raw:
+                yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"{self.path} is damaged or cut short ({error}). Fetch it again.") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {self.path}: {error.strerror or error}.") from None
+
+    def rows(self) -> Iterator[Row]:
+        """Every row that is not empty."""
+        if self.workbook:
+            yield from self._rows
+        elif self.small:
+            yield from self._split(_lines(self._text))
+        else:
+            with self.open() as stream:
+                try:
+                    yield from self._split(io.TextIOWrapper(stream, self.encoding))  # type: ignore[type-var]
+                except UnicodeError:
+                    raise self._not_text() from None
+
+    def _decode(self, content: bytes) -> tuple[str, str]:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+        if match is None or "\0" in str(match):
+            raise self._not_text()
+        return str(match), match.encoding
+
+    def _not_text(self) -> InputError:
+        return InputError(
+            f"{self.path} is not a readable table. Save it as CSV or TSV in UTF-8, or as .xlsx."
+        )
+
+    def _split(self, lines: Iterable[str]) -> Iterator[Row]:
+        # Spaces that only pad are no cells, and a quote in a comment opens nothing.
+        lines = (
+            line.replace('"', "") if line.startswith("#") else line.strip() if self.separator == " " else line
+            for line in lines
+        )
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        line = 1
+        try:
+            for raw in reader:
+                if any(cells := list(map(str.strip, raw))):
+                    if "'" in "".join(cells):
+                        cells = list(map(clean, cells))
+                    if reader.line_num > line and self.separator in "".join(raw).partition("\n")[2]:
+                        raise csv.Error("it runs on into the next row")
+                    yield _trimmed(line, cells)
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(f"{self.path}, line {line}: check the quotes in this row ({error}).") from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    return io.StringIO(text, newline=None)
+
+
+def _trimmed(line: int, cells: list[str]) -> Row:
+    while not cells[-1]:
+        cells.pop()
+    return Row(line, cells)
+
+
+def _separator(lines: list[str]) -> str:
+    """The character that splits the longest run of lines. A title or a decimal comma splits fewer."""
+    if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
+        return declared[1]
+    texts = [line[:2000] for line in lines if line.strip()][:HEAD_ROWS]
+    texts = [text for text in texts if not text.startswith("#")] or texts
+    bare = [re.sub(r'"[^"]*("|$)', "_", text).strip(" \n") for text in texts]
+    runs = {
+        mark: max(
+            (len(list(run)) for found, run in groupby(mark in text for text in bare) if found), default=0
+        )
+        for mark in "\t;,| "
+    }
+    best = max("\t;,|", key=runs.__getitem__)
+    return " " if runs[" "] > 2 * runs[best] + bool(runs[best]) else best
+
+
+def _sheet_rows(path: Path) -> Iterator[Row]:
+    """The first sheet that has anything in it."""
+    from openpyxl import load_workbook
+
+    with path.open("rb") as stream:
+        try:
+            for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()
+                texts = ([_sheet_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
+                if rows := [_trimmed(line, cells) for line, cells in enumerate(texts, 1) if any(cells)]:
+                    yield from rows
+                    return
+        except (BadZipFile, KeyError, OSError, ValueError, SyntaxError, zlib.error):
+            raise InputError(f"{path} is not an .xlsx workbook. If it is a zip file, unpack it.") from None
+
+
+def _sheet_text(value: object) -> str:
+    return "" if value is None else clean(str(value)).removesuffix(" 00:00:00")

@@ -1,0 +1,100 @@
+"""Batches of a table's columns, and the fast way to them through pyarrow."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from grnkit.io.table_layout import is_comment
+from grnkit.io.table_source import Source, clean
+from grnkit.model.arrays import Floats, Ints
+
+
+class Labels(NamedTuple):
+    """A column of text, in which row k holds `names[codes[k]]`. Look each name up once, not each row."""
+
+    names: list[str]
+    codes: Ints
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        seen: dict[str, int] = {}
+        codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], dtype=np.intp)
+        return cls(list(seen), codes)
+
+    def cells(self) -> list[str]:
+        return [self.names[code] for code in self.codes.tolist()]
+
+
+class Batch(NamedTuple):
+    """Some consecutive rows of the columns that were asked for."""
+
+    labels: list[Labels]
+    numbers: Floats
+    """rows × columns, NaN where missing."""
+    lines: Ints
+    """Each row's line in the file."""
+
+
+class IrregularError(Exception):
+    """The rows after `line` need the row-by-row reader, which takes more forms and can place an error."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
+def arrow_batches(
+    source: Source, line: int, width: int, labels: Sequence[int], numbers: Sequence[int], mark: str
+) -> Iterator[Batch]:
+    """The rows after `line`, for as long as each has `width` cells and plain numbers."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    from grnkit.runtime import thread_count
+
+    text = pa.dictionary(pa.int32(), pa.string())
+    # The first column shows comments and empty rows.
+    types = {f"f{k}": text for k in (0, *labels)} | {f"f{k}": pa.float64() for k in numbers}
+    reading = csv.ReadOptions(
+        skip_rows=line,
+        column_names=[f"f{k}" for k in range(width)],
+        encoding=source.encoding.replace("_", "-"),
+        block_size=min(max(1 << 22, width << 13), 1 << 26),
+        use_threads=thread_count() > 1,
+    )
+    parsing = csv.ParseOptions(delimiter=source.separator, ignore_empty_lines=False)
+    converting = csv.ConvertOptions(
+        column_types=types, include_columns=list(types), decimal_point=mark, null_values=["", "NA", "#N/A"]
+    )
+    with source.open() as stream:
+        try:
+            with csv.open_csv(stream, reading, parsing, converting) as reader:
+                for block in reader:
+                    batch = _batch(block, line, labels, numbers)
+                    yield batch
+                    line += block.num_rows
+        except (pa.ArrowInvalid, UnicodeError):
+            raise IrregularError(line) from None
+
+
+def _batch(block: Any, line: int, labels: Sequence[int], numbers: Sequence[int]) -> Batch:
+    values = np.empty((block.num_rows, 0))
+    if numbers:
+        values = np.asarray(block.select([f"f{k}" for k in numbers]).to_tensor(null_to_nan=True))
+    texts = {k: _labels(block[f"f{k}"]) for k in (0, *labels) if k not in numbers}
+    if np.isinf(values).any() or any('"' in "".join(texts[k].names) for k in labels):
+        raise IrregularError(line)
+    lines = np.arange(line + 1, line + 1 + block.num_rows)
+    empty = np.isnan(values).all(axis=1)
+    for names, codes in texts.values():
+        empty &= np.array([not name for name in names], dtype=bool)[codes] if empty.any() else False
+    if 0 in texts:
+        empty |= np.array(list(map(is_comment, texts[0].names)), dtype=bool)[texts[0].codes]
+    if not empty.any():
+        return Batch([texts[k] for k in labels], values, lines)
+    kept = [Labels.of(texts[k].names[code] for code in texts[k].codes[~empty].tolist()) for k in labels]
+    return Batch(kept, values[~empty], lines[~empty])
+
+
+def _labels(column: Any) -> Labels:
+    return Labels(list(map(clean, column.dictionary.to_pylist())), np.from_dlpack(column.indices))
