@@ -1,5 +1,6 @@
 """Turn a topology into a signed, stable network."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from hashlib import sha256
 
@@ -14,8 +15,15 @@ LINK_SIZES = (0.25, 1.0)
 MOST_FEEDBACK = 0.8
 
 
-def check_genes(count: int) -> None:
+def check_genes(count: int, regulators: int = 0) -> None:
     check_size("genes", count, MOST_GENES, 48.0 * count**2, "Simulate a smaller network, such as a `module`.")
+    if regulators > count:
+        raise InputError(f"{regulators} regulators are more than the {count} genes.")
+
+
+def refuse_as_reference(name: str, measured: Sequence[str] | None) -> None:
+    if measured is not None:
+        raise InputError(f"A {name} network cannot be the reference for measured data. Use `file`.")
 
 
 def feedback(links: Floats) -> float:
@@ -63,9 +71,7 @@ class DrawnNetwork(NetworkSource):
 
     @model_validator(mode="after")
     def _fits(self) -> "DrawnNetwork":
-        check_genes(self.genes)
-        if self.regulators and self.regulators > self.genes:
-            raise InputError(f"{self.regulators} regulators are more than the {self.genes} genes.")
+        check_genes(self.genes, self.regulators or 0)
         if self.links and self.links > self._room:
             raise InputError(f"There is room for {self._room:,} links, not {self.links:,}. Ask for fewer.")
         return self
@@ -74,13 +80,12 @@ class DrawnNetwork(NetworkSource):
     def _room(self) -> int:
         return (self.regulators or self.genes) * (self.genes - 1)
 
+    @abstractmethod
     def out_degrees(self, regulators: int, links: int, rng: np.random.Generator) -> Ints:
         """Each regulator's number of targets, at most `genes - 1`, summing to `links`."""
-        raise NotImplementedError
 
     def build(self, measured: Sequence[str] | None = None, rng: np.random.Generator | None = None) -> Network:
-        if measured is not None:
-            raise InputError(f"A {self.name} network cannot be the reference for measured data. Use `file`.")
+        refuse_as_reference(self.name, measured)
         rng = rng or np.random.default_rng(0)
         regulators = rng.permutation(self.genes)[: self.regulators]
         links = self.links or min(round(2.3 * self.genes), (self._room + 1) // 2)
