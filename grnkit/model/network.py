@@ -1,6 +1,6 @@
 """A signed, directed network, inferred or known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -10,14 +10,17 @@ from numpy.typing import ArrayLike
 from grnkit.errors import InputError, listing
 from grnkit.model.arrays import Floats, Ints, frozen, no_shared_genes, positions, unique_names
 from grnkit.model.curve import Curve
+from grnkit.model.design import Kind, Perturbation
 from grnkit.model.display import Described
 from grnkit.model.immutable import Immutable
 from grnkit.model.path import NetworkPath
-from grnkit.model.response import Response
+from grnkit.model.response import Experiment, Response
 
 if TYPE_CHECKING:
     import networkx
     import pandas
+
+    from grnkit.model.dataset import Dataset
 
 
 class Edges(NamedTuple):
@@ -165,6 +168,25 @@ class Network(Immutable, Described):
         if limit is not None:
             order = order[(np.arange(len(order)) < limit) | (weights[flat[order]] != 0)]
         return Edges(regulator[order], target[order], scores[flat[order]], weights[flat[order]])
+
+    def predict(
+        self,
+        perturbations: str | Perturbation | Iterable[Experiment],
+        data: "Dataset | None" = None,
+        *,
+        kind: Kind | None = None,
+    ) -> Floats:
+        """Each gene's expected change: a vector for "A+B" or a `Perturbation`, else genes × experiments.
+
+        In a list, each item is one experiment: `["A", "A+B", ("A", Perturbation("C", "inhibitor"))]`.
+        A bare name gets `kind`, by default the data's commonest. With `data`, the selected links are
+        refitted to them. Without, it takes the stored `response`, or else reads the weights as rates.
+        """
+        response = self.response if data is None else Response.fit(self, data)
+        response = response or Response.from_weights(self)
+        if isinstance(perturbations, str | Perturbation):
+            return response.predict(self.genes, [perturbations], kind)[:, 0]
+        return response.predict(self.genes, perturbations, kind)
 
     def to_frame(self, limit: int | None = None) -> "pandas.DataFrame":
         """The table of `edges.tsv`: regulator, target, score, weight, selected."""
