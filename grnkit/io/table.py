@@ -17,14 +17,28 @@ from pathlib import Path
 
 import numpy as np
 
-from grnkit.errors import InputError, listing
+from grnkit.errors import InputError, check_size, listing
 from grnkit.io.table_layout import column_key, find_start, is_comment
 from grnkit.io.table_numbers import MISSING, BadNumberError, decimal_mark, is_number, parse_numbers
 from grnkit.io.table_source import Row, Source
 from grnkit.io.table_stream import Batch, IrregularError, Labels, arrow_batches
 from grnkit.model.arrays import Floats
 
-__all__ = ["MISSING", "Batch", "Labels", "Row", "Table", "column_key", "is_number", "peek", "read_table"]
+__all__ = [
+    "MISSING",
+    "MOST_VALUES",
+    "Batch",
+    "Labels",
+    "Row",
+    "Table",
+    "column_key",
+    "is_number",
+    "peek",
+    "read_table",
+]
+
+MOST_VALUES = 200_000_000
+"""The most numbers that are read into memory from one table."""
 
 
 def read_table(path: Path | str, header: bool | None = True, known: Collection[str] = ()) -> "Table":
@@ -108,6 +122,9 @@ class Table:
     def read(self, labels: Iterable[int] = (), numbers: Iterable[int] = ()) -> Batch:
         """All the `batches` as one."""
         labels, numbers = list(labels), list(numbers)
+        values = self._source.likely_lines * len(numbers)
+        advice = f"That is an estimate from the size of {self.path}. Keep fewer genes or samples in it."
+        check_size("values", values, MOST_VALUES, 24 * values, advice)
         parts = list(self.batches(labels, numbers)) or [self._batch([], labels, numbers)]
         if len(parts) == 1:
             return parts[0]

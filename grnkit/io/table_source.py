@@ -47,7 +47,11 @@ class Source:
             # Whole lines and an even length, so that no character of UTF-8 or UTF-16 is cut in two.
             head += b"".join(stream.readline(16 * HEAD_BYTES) for _ in range(4))
             head += stream.read(len(head) % 2)
+            packed = getattr(stream, "fileobj", stream).tell()
         self.separator, self.encoding = "\t", "utf_8"
+        self.likely_lines = (
+            0 if self.small or self.workbook else head.count(b"\n") * path.stat().st_size // packed
+        )
         if self.workbook:
             self._rows = list(_sheet_rows(path))
             self.head = self._rows[:HEAD_ROWS]

@@ -77,12 +77,12 @@ def test_dream4_splits_into_its_networks(public_data):
 
 
 def test_the_challenges_names_keep_the_multifactorial_networks_apart(public_data, tmp_path):
-    source = public_data / "dream4"
+    source, gold = public_data / "dream4", "gold/DREAM4_GoldStandard_InSilico_Size100"
     for old, new in {
         "insilico_size100_1/knockouts": "data/insilico_size100_1_knockouts",
-        "insilico_size100_1/goldStandard": "gold/DREAM4_GoldStandard_InSilico_Size100_1",
+        "insilico_size100_1/goldStandard": f"{gold}_1",
         "insilico_size100_1_multifactorial/multifactorial": "data/insilico_size100_1_multifactorial",
-        "insilico_size100_1_multifactorial/goldStandard": "DREAM4_GoldStandard_InSilico_Size100_multifactorial_1",
+        "insilico_size100_1_multifactorial/goldStandard": f"{gold}_multifactorial_1",
         "insilico_size100_1/dualknockouts_indexes": "insilico_size100_1/dualknockouts",
     }.items():
         (tmp_path / new).parent.mkdir(exist_ok=True)

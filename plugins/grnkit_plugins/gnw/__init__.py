@@ -87,7 +87,7 @@ class Gnw(DataGenerator):
         found = find_networks(self.path)
         if not found:
             raise InputError(
-                f"{self.path} has no GeneNetWeaver experiments, such as knockouts.tsv or NAME_timeseries.tsv. "
+                f"{self.path} has no GeneNetWeaver experiments, such as NAME_knockouts.tsv. "
                 "For a table of your own, give the file and not its folder."
             )
         chosen = {
@@ -101,7 +101,8 @@ class Gnw(DataGenerator):
 
     def _roles(self, name: str, files: dict[Role, Path]) -> tuple[list[Role], tuple[str, ...]]:
         """The files to read, with the wild type first."""
-        variant = "_".join([self.noise] * (self.noise != "measured") + ["proteins"] * self.proteins)
+        variant = f"{self.noise}_proteins" if self.proteins else self.noise
+        variant = variant.removeprefix("measured").lstrip("_")
         named = [role for role, file in files.items() if file == self.path and not role.part]
         variant = named[0].variant if named else variant
         present = measured_kinds(files, variant)

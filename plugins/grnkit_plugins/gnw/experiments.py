@@ -71,8 +71,8 @@ class Experiments:
             design = [(Perturbation(None, "unknown", label=label, until=until),) for label in labels]
         if len(design) != count:
             raise InputError(
-                f"{table.path} has {count} experiments, but its design calls for {len(design)}. Its rows have no "
-                "labels, so none may be missing. Give a table with other rows a design file instead."
+                f"{table.path} has {count} experiments, but its design calls for {len(design)}. "
+                "Its rows have no labels, so none may be missing or added."
             )
         return design
 

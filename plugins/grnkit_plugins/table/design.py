@@ -1,0 +1,132 @@
+"""The design file: what was done to each sample."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from grnkit import KINDS, InputError, Ints, Kind, Perturbation, Sample, positions, suggestion
+from grnkit.io.table import MISSING, Table, column_key
+from grnkit_plugins.table.targets import KIND_OF, Targets, is_control
+
+SAMPLE = ("sample", "sample_id", "sample_name", "samples")
+TARGET = (
+    "target",
+    "targets",
+    "target_gene",
+    "perturbed_gene",
+    "perturbation",
+    "perturbed",
+    "knockdown",
+    "knockout",
+)
+OPTIONAL = ("kind", "strength", "condition", "time", "replicate")
+COLUMNS = (*SAMPLE, *TARGET, *OPTIONAL)
+
+
+class Design:
+    """A table with a row for each sample."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        unnamed = table.find(*SAMPLE) is None and not table.names[0]
+        self.columns = {
+            "sample": 0 if unnamed else table.require(*SAMPLE),
+            "target": table.require(*TARGET, "gene"),
+            **{name: column for name in OPTIONAL if (column := table.find(name)) is not None},
+        }
+        self.names, self.labels = self._text("sample"), self._text("target")
+        if not self.names:
+            raise InputError(f"{table.path} has a header but no samples.")
+        lines: dict[str, int] = {}
+        for name, row in zip(self.names, table.rows, strict=True):
+            if not name:
+                raise table.error(row.line, "the sample has no name.", self.columns["sample"])
+            if lines.setdefault(name, row.line) != row.line:
+                raise table.error(
+                    row.line,
+                    f"the sample {name} is also on line {lines[name]}. Give each sample one row, "
+                    "and write two targets as A+B.",
+                )
+
+    def places(self, names: Sequence[str]) -> Ints:
+        """Each name's row, or -1. R turns `1-a` into `X1.a`, so marks between words count last."""
+        exact = positions(names, self.names)
+        loose = positions(list(map(_unmangled, names)), list(map(_unmangled, self.names)))
+        alike = Counter(map(_unmangled, self.names))
+        free = [alike[_unmangled(name)] == 1 for name in names] & ~np.isin(loose, exact)
+        return np.where((exact < 0) & free, loose, exact)
+
+    def samples(self, targets: Targets, kind: Kind) -> list[Sample]:
+        if column_key(self.table.names[self.columns["target"]]) == "knockout":
+            kind = "knockout"
+        times, strengths = self._numbers("time"), self._numbers("strength")
+        if len(set(times) - {None}) == 1:
+            times = [None] * len(times)  # One time of harvest is no time series.
+        seen: Counter[object] = Counter()
+        samples = []
+        for row, (name, condition, replicate, kinds) in enumerate(
+            zip(self.names, *map(self._text, ("condition", "replicate", "kind")), strict=True)
+        ):
+            applied = self._applied(row, targets, kinds, kind)
+            applied = tuple(self._sized(row, each, strengths[row]) for each in applied)
+            sample = Sample(name, applied, condition, times[row], replicate)
+            if sample.time is not None and not replicate:
+                seen[sample.experiment, sample.time] += 1
+                sample = replace(sample, replicate=str(seen[sample.experiment, sample.time]))
+            samples.append(sample)
+        return samples
+
+    def unused_columns(self) -> list[str]:
+        return [name for k, name in enumerate(self.table.names) if name and k not in self.columns.values()]
+
+    def _applied(self, row: int, targets: Targets, words: str, default: Kind) -> tuple[Perturbation, ...]:
+        label = self.labels[row]
+        if label.lower() in (*MISSING, "-") and label not in targets.gene_of:
+            label = "unknown" if KIND_OF.get(column_key(words)) == "unknown" else ""
+        if not label or targets.is_control(label) or is_control(words):
+            return ()
+        kinds = [self._kind(row, word.strip()) for word in words.split("+") if word.lower() not in MISSING]
+        applied = targets.read(label, kinds[0] if kinds else default)
+        if len(kinds) > 1 and len(kinds) != len(applied):
+            raise self._error(row, "kind", f"'{words}' needs one kind, or one for each target of '{label}'.")
+        if len(kinds) > 1:
+            applied = tuple(replace(each, kind=kind) for each, kind in zip(applied, kinds, strict=True))
+        if label.lower() in ("unknown", "?"):
+            # Nothing says that two such samples had the same treatment.
+            applied = tuple(replace(each, label=self._course(row)) for each in applied)
+        return applied
+
+    def _course(self, row: int) -> str:
+        return "unknown" if "time" in self.columns else self.names[row]
+
+    def _kind(self, row: int, word: str) -> Kind:
+        if column_key(word) not in KIND_OF:
+            raise self._error(
+                row, "kind", f"'{word}' is not a kind of perturbation. {suggestion(word, KINDS)}"
+            )
+        return KIND_OF[column_key(word)]
+
+    def _sized(self, row: int, perturbation: Perturbation, strength: float | None) -> Perturbation:
+        if strength is None:
+            return perturbation
+        if strength == 0 or (strength < 0 and perturbation.kind == "overexpression"):
+            raise self._error(row, "strength", f"the {perturbation.kind} needs a size above 0, such as 0.5.")
+        return replace(perturbation, strength=abs(strength))
+
+    def _text(self, name: str) -> list[str]:
+        return self.table.column(self.columns[name]) if name in self.columns else [""] * len(self.table.rows)
+
+    def _numbers(self, name: str) -> list[float | None]:
+        if name not in self.columns:
+            return [None] * len(self.names)
+        values = self.table.numbers([self.columns[name]])[:, 0].tolist()
+        return [None if np.isnan(value) else value for value in values]
+
+    def _error(self, row: int, name: str, problem: str) -> InputError:
+        return self.table.error(self.table.rows[row].line, problem, self.columns[name])
+
+
+def _unmangled(name: str) -> str:
+    return column_key(name[1:] if name[:1] == "X" and name[1:2].isdigit() else name)

@@ -1,0 +1,81 @@
+"""Tell the scale from the values, and refuse a declared scale that they contradict."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grnkit import Floats, InputError, Scale, median_present
+
+LARGEST_LOG = 64
+"""No measurement is 2 to this power."""
+
+MEANING: dict[Scale, str] = {
+    "counts": "counts, normalised for each sample's depth and turned into log2",
+    "linear": "linear levels",
+    "log": "log levels",
+    "fold-change": "ratios to a control, turned into log2",
+    "log-fold-change": "log ratios to a control",
+    "change": "differences from a control",
+}
+
+
+def settle_scale(values: Floats, controls: Sequence[bool], declared: Scale | None) -> tuple[Scale, str]:
+    """The scale, and a note that says which it is. `values` is genes × samples."""
+    some = values[:: 1 + values.size // 500_000]
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    likely, reason = _likely(some, some[:, list(controls)], low, high)
+    if declared is None:
+        return (
+            likely,
+            f"Scale: {likely} ({MEANING[likely]}), as {reason}. To change it, set the option `scale`.",
+        )
+    if objection := _objection(declared, some, low, high):
+        raise InputError(
+            f"The scale is given as '{declared}', but {objection}: the values run from {low:g} to {high:g}. "
+            f"They look like scale={likely}."
+        )
+    return declared, f"Scale: {declared} ({MEANING[declared]}), as given."
+
+
+def _likely(values: Floats, controls: Floats, low: float, high: float) -> tuple[Scale, str]:
+    logs = max(high, -low) <= LARGEST_LOG
+    if low < 0:
+        # Controls that vary are measurements, which the other samples must still be compared with.
+        if not np.nan_to_num(controls).any() and (controls.size or _centred(values)):
+            return "log-fold-change" if logs else "change", "the values lie on both sides of a baseline of 0"
+        return (
+            ("log", "some values are negative") if logs else ("linear", "the values are too large for logs")
+        )
+    if low > 0 and (np.all(controls == 1) if controls.size else _centred(np.log(values))):
+        return "fold-change", "the values lie around a baseline of 1"
+    if _whole(values) and high > 1:
+        return "counts", "all values are whole numbers"
+    if high <= 25 and np.nanmedian(values) > 2:
+        return "log", "the values are fractions no larger than 25"
+    return "linear", "the values are fractions and none is negative"
+
+
+def _objection(scale: Scale, values: Floats, low: float, high: float) -> str | None:
+    if scale == "fold-change" and low <= 0:
+        return "a ratio must be above 0"
+    if scale == "fold-change" and not 0.1 < np.nanmedian(values) < 5:
+        return "most values are far from 1"
+    if scale in ("counts", "linear") and low < 0 and (scale == "counts" or high < -20 * low):
+        return "some values are negative"
+    if scale == "counts" and high <= LARGEST_LOG and not _whole(values):
+        return "the values are small fractions"
+    if scale in ("log", "log-fold-change") and max(high, -low) > LARGEST_LOG:
+        return "no logarithm is that large"
+    if scale == "log-fold-change" and low >= 0 and np.nanmedian(values) > 0.5:
+        return "nothing ever goes down"
+    return None
+
+
+def _whole(values: Floats) -> bool:
+    return not (values % 1 > 0).any()
+
+
+def _centred(values: Floats) -> bool:
+    """Whether the typical gene's median is nearer to 0 than its values are to that median."""
+    medians = median_present(values)
+    return bool(np.nanmedian(abs(medians)) <= np.nanmean(abs(values - medians[:, None])))
