@@ -1,0 +1,162 @@
+"""Reference networks and other tools' rankings, from any file that `read_pairs` takes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from grnkit.errors import InputError, check_size
+from grnkit.io.edge_lists_formats import Columns, Side, open_edge_list, read_columns, read_pairs
+from grnkit.io.names import match_names
+from grnkit.io.pairs import Pairs
+from grnkit.io.table import peek
+from grnkit.model.arrays import Floats, Ints
+from grnkit.model.network import Network
+from grnkit.model.prior import Links
+
+__all__ = ["Pairs", "Side", "read_network", "read_pairs", "read_ranking_and_truth"]
+
+MOST_CELLS = 150_000_000
+"""The limit on genes × regulators."""
+
+
+def read_network(
+    path: Path,
+    genes: Sequence[str] | None = None,
+    aliases: Sequence[Path] = (),
+    *,
+    regulators_in: Side | None = None,
+    signed_only: bool = False,
+) -> Network:
+    """A reference network, on the file's own genes or on `genes`. `signed_only` drops links of unknown sign."""
+    pairs = read_pairs(path, regulators_in=regulators_in, genes=genes or ())
+    if genes is None:
+        return _reference(pairs, pairs.names, pairs.links(), (), signed_only)
+    matches = pairs.match(genes, aliases, "The reference")
+    return _reference(pairs, genes, pairs.links(matches.places), matches.notes(path.name), signed_only)
+
+
+def read_ranking_and_truth(edges: Path, truth: Path, aliases: Sequence[Path] = ()) -> tuple[Network, Network]:
+    """A ranking of links and a reference on the same genes. Pairs that the ranking omits come last.
+
+    The genes are the reference's if it lists absent links too, as DREAM's do. They are the ranking's if
+    that rates its genes' pairs in bulk, as for a study of some genes. Otherwise they are those of both.
+    """
+    ranking, selection = _read_ranking(edges)
+    reference = read_pairs(truth)
+    names = ranking.names
+    matches = match_names(reference.names, names, aliases, also=reference.aliases)
+    matches.require(f"The reference {truth}", f"The data here are the genes of {edges}.")
+    places = matches.places.copy()
+    if (reference.links().confidence == 0).any():
+        genes, basis = (
+            [name for name, shared in zip(names, matches.covered, strict=True) if shared],
+            "the reference",
+        )
+    else:
+        genes, basis = (
+            list(names),
+            "the ranking" if _is_thorough(ranking.links(), len(names)) else "both files",
+        )
+    index = {gene: k for k, gene in enumerate(genes)}
+    own = np.array([index.get(name, -1) for name in names])
+    places[places >= 0] = own[places[places >= 0]]
+    if basis != "the ranking":
+        for k in np.flatnonzero(places < 0):
+            if (name := matches.names[k]) not in index:
+                places[k] = len(genes)
+                genes.append(name)
+
+    listed = ranking.links(own)
+    lowest = listed.confidence.min(initial=1.0)
+    regulators = np.unique(listed.regulator)
+    scores = _columns(
+        listed, listed.confidence, len(genes), regulators, 0.0 if lowest > 0 else 2 * lowest - 1
+    )
+    chosen = listed if selection is None else selection.links(own)
+    sizes = _columns(chosen, np.abs(chosen.confidence), len(genes), regulators)
+    notes = [
+        f"Scored on the {len(genes):,} genes of {basis}; {matches.covered.sum():,} are in both. "
+        "Pairs that the ranking omits come last.",
+        *ranking.notes,
+    ]
+    ranked = Network(
+        genes,
+        np.where(_signs(chosen, len(genes), regulators) < 0, -sizes, sizes),
+        scores,
+        regulators=[genes[k] for k in regulators],
+        signed=bool(chosen.sign.any()),
+        name=edges.name,
+        notes=notes,
+    )
+    return ranked, _reference(reference, genes, reference.links(places), matches.notes(truth.name))
+
+
+def _read_ranking(path: Path) -> tuple[Pairs, Pairs | None]:
+    """The scored pairs and, from our own edges.tsv, the weights of the selected ones."""
+    table = peek(path, header=None, known=_OWN)
+    if table and table.has(*_OWN):
+        table = open_edge_list(path)
+        regulator, target, score, weight = map(table.require, _OWN)
+        weights = read_columns(table, Columns(regulator, target, weight, None))
+        return read_columns(table, Columns(regulator, target, score, None), keep_negative=True), weights
+    return read_pairs(path), None
+
+
+_OWN = ("regulator", "target", "score", "weight")
+
+
+def _is_thorough(links: Links, size: int) -> bool:
+    """Whether a ranking is long enough to name all the genes studied, unlike a list of top edges."""
+    possible = len(np.unique(links.regulator)) * (size - 1)
+    return len(links.target) >= max(2 * size, min(possible / 2, 20 * size))
+
+
+def _reference(
+    pairs: Pairs, genes: Sequence[str], links: Links, notes: Sequence[str], signed_only: bool = False
+) -> Network:
+    links = Links(*(column[(links.confidence != 0)] for column in links))
+    regulators = np.unique(links.regulator)
+    weights = _columns(links, links.confidence, len(genes), regulators)
+    signs = _signs(links, len(genes), regulators)
+    weights[signs < 0] *= -1
+    unsigned = (weights != 0) & (signs == 0)
+    unsigned[regulators, np.arange(len(regulators))] = False
+    if signed_only:
+        weights[signs == 0], unsigned[:] = 0, False
+    count = np.count_nonzero(weights) - np.count_nonzero(weights[regulators, np.arange(len(regulators))])
+    name = pairs.path.name
+    if not count:
+        raise InputError(
+            f"The network {pairs.path} has no {'signed ' * signed_only}link among the {len(genes):,} genes. "
+            f"{' '.join(notes)} Check the species, and map any other names with an aliases file."
+        )
+    notes = [*notes, f"{name}: {count:,} links kept, from {pairs.rows:,} rows.", *pairs.notes]
+    if unsigned.any() and signs.any():
+        notes.append(
+            f"{name}: {unsigned.sum():,} links have no sign or both, so the network counts as unsigned "
+            "(option signed_only drops them)."
+        )
+    return Network(
+        genes,
+        weights,
+        regulators=[genes[k] for k in regulators],
+        signed=not unsigned.any(),
+        name=name,
+        notes=notes,
+    )
+
+
+def _columns(links: Links, values: Floats, size: int, regulators: Ints, fill: float = 0.0) -> Floats:
+    """genes × regulators, with the highest value of a repeated pair."""
+    cells = size * len(regulators)
+    check_size("pairs of a gene and a regulator", cells, MOST_CELLS, 40.0 * cells, "Keep fewer regulators.")
+    matrix = np.full((size, len(regulators)), fill)
+    np.maximum.at(matrix, (links.target, np.searchsorted(regulators, links.regulator)), values)
+    return matrix
+
+
+def _signs(links: Links, size: int, regulators: Ints) -> Floats:
+    """genes × regulators, with 0 for a pair that is listed with no sign or with both."""
+    positive, negative = (_columns(links, 1.0 * (links.sign == sign), size, regulators) for sign in (1, -1))
+    return positive - negative

@@ -1,0 +1,179 @@
+"""Match the names in a file to the data's genes, directly or through aliases."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from grnkit.errors import InputError, listing
+from grnkit.io.names_aliases import (
+    IDENTIFIER,
+    PREFERRED,
+    SYNONYM,
+    Aliases,
+    bare_name,
+    is_string_names,
+    read_aliases,
+    taxon_of,
+)
+from grnkit.model.arrays import Bools, Ints, no_shared_genes, positions
+
+__all__ = ["IDENTIFIER", "PREFERRED", "Aliases", "Matches", "is_string_names", "match_names", "taxon_of"]
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Where a file's names fall among the genes. Several names may fall on one gene."""
+
+    names: Sequence[str]
+    genes: Sequence[str]
+    places: Ints
+    """Each name's index in `genes`, or -1."""
+    ambiguous: tuple[str, ...]
+    """Names, from either side, that were left out because they stand for more than one gene."""
+    in_string: Bools
+    """For each gene, whether STRING's info or aliases file has it."""
+
+    @property
+    def covered(self) -> Bools:
+        """For each gene, whether some name matched it."""
+        return np.isin(np.arange(len(self.genes)), self.places)
+
+    def require(self, what: str, advice: str = "") -> None:
+        """Refuse a file that shares no gene with the data. `what` starts the message and `advice` ends it."""
+        if (self.places < 0).all():
+            unclear = f" These names stand for several genes: {listing(self.ambiguous)}." * bool(
+                self.ambiguous
+            )
+            raise InputError(f"{no_shared_genes(what, self.names, self.genes)}{unclear} {advice}".strip())
+
+    def notes(self, what: str) -> tuple[str, ...]:
+        """The genes matched, unmatched and ambiguous. `what` starts the sentence."""
+        ambiguous = set(self.ambiguous)
+        missed = [self.genes[index] for index in np.flatnonzero(~self.covered)]
+        unmatched = [gene for gene in missed if gene not in ambiguous]
+        counts = [
+            f"{len(names):,} {label}" + (f" ({listing(names)})" if names else "")
+            for label, names in (("unmatched", unmatched), ("ambiguous", self.ambiguous))
+        ]
+        return (
+            f"{what}: {len(self.genes) - len(missed):,} of {len(self.genes):,} genes matched, {', '.join(counts)}.",
+        )
+
+
+def match_names(
+    names: Sequence[str], genes: Sequence[str], aliases: Sequence[Path] = (), *, also: Sequence[Aliases] = ()
+) -> Matches:
+    """Match each name to a gene: by spelling in any letter case, and then through the aliases files.
+
+    Two names match through a file when both stand for the same identifier there. A name is taken for the
+    identifier that it names most officially, and for none if two have an equal claim. `also` holds
+    aliases that came with the names themselves.
+    """
+    distinct = list(dict.fromkeys(names))
+    needed = [*distinct, *genes, *(name for table in also for name in table.names)]
+    tables = [*also, *read_aliases(aliases, needed)]
+    _check_species(distinct, tables, aliases)
+    spelt = np.where(
+        (exact := positions(distinct, genes)) >= 0, exact, positions([*map(bare_name, distinct)], genes)
+    )
+    found = {name: place for name, place in zip(distinct, spelt.tolist(), strict=True) if place >= 0}
+
+    anchors = {gene: index for index, gene in enumerate(genes)}
+    routes = [_Route(table, anchors) for table in tables]
+    ambiguous = {gene for route in routes for gene in route.unclear}
+    aliased = _follow(routes, (name for name in distinct if name not in found), ambiguous)
+    if len(tables) > 1 and len({*found.values(), *aliased.values()}) < len(genes):
+        # One table's names may reach the genes only through another, as with UniProt, Ensembl and symbols.
+        bridged = [
+            _Route(table, _follow([r for r in routes if r.table is not table], table.names, set()) | anchors)
+            for table in tables
+        ]
+        left = [
+            name for name in distinct if name not in found and name not in aliased and name not in ambiguous
+        ]
+        aliased |= _follow(bridged, left, ambiguous)
+    contested = _contested(aliased, genes, tables)
+    ambiguous.update(genes[place] for place in contested)
+    found |= {name: place for name, place in aliased.items() if place not in contested}
+
+    # A file may spell one gene in two ways. Only the data or an aliases file can show that they are two.
+    folded = defaultdict(list)
+    for gene, index in anchors.items():
+        folded[bare_name(gene).casefold()].append(index)
+    for name in distinct:
+        if name not in found and (alike := folded.get(bare_name(name).casefold())):
+            if len(alike) > 1:
+                ambiguous.add(name)
+            elif not any(table.spells(name) for table in tables):
+                found[name] = alike[0]
+
+    ambiguous -= {*found, *(genes[place] for place in found.values())}
+    listed = [
+        gene for route in routes if route.table.taxon for owners in route.genes.values() for gene in owners
+    ]
+    places = np.array([found.get(name, -1) for name in names], dtype=np.intp)
+    return Matches(names, genes, places, tuple(sorted(ambiguous)), np.isin(np.arange(len(genes)), listed))
+
+
+def _check_species(names: Sequence[str], tables: Sequence[Aliases], paths: Sequence[Path]) -> None:
+    taxa = set(map(taxon_of, names))
+    for table in tables:
+        if table.taxon and taxa and not taxa & {None, table.taxon}:
+            raise InputError(
+                f"The names in {listing(paths)} are for taxon {table.taxon}, but {names[0]} and the other "
+                f"proteins are of taxon {listing(taxa)}. Give the files of one species."
+            )
+
+
+class _Route:
+    """An aliases table, with the genes that its identifiers stand for."""
+
+    def __init__(self, table: Aliases, anchors: dict[str, int]) -> None:
+        self.table = table
+        self.unclear: list[str] = []
+        claims: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for name, gene in anchors.items():
+            rank, identifiers = table.resolve(name)
+            if len(identifiers) == 1:
+                claims[identifiers[0]].append((rank, gene))
+            elif identifiers:
+                self.unclear.append(name)
+        self.genes = {
+            identifier: {gene for rank, gene in claimed if rank == min(claimed)[0]}
+            for identifier, claimed in claims.items()
+        }
+
+
+def _follow(routes: Sequence[_Route], names: Iterable[str], ambiguous: set[str]) -> dict[str, int]:
+    """The names that lead to one gene. Those that may lead to several are added to `ambiguous`."""
+    found = {}
+    for name in names if routes else ():
+        answers = [(route, *route.table.resolve(name)) for route in routes]
+        # A synonym in one file gives way to a primary name in another.
+        answers = [answer for answer in answers if answer[1] < SYNONYM] or answers
+        certain: set[int] = set()
+        possible: set[int] = set()
+        for route, _, identifiers in answers:
+            reached = certain if len(identifiers) == 1 else possible
+            reached.update(*(route.genes.get(identifier, ()) for identifier in identifiers))
+        if len(certain) == 1:
+            found[name] = certain.pop()
+        elif certain or possible:
+            ambiguous.add(name)
+    return found
+
+
+def _contested(aliased: dict[str, int], genes: Sequence[str], tables: Sequence[Aliases]) -> set[int]:
+    """Genes that several of the file's names reach, where a table cannot show that those are one gene."""
+    spellings = defaultdict(set)
+    for name, place in aliased.items():
+        spellings[place].add(name.casefold())
+    return {
+        place
+        for place, names in spellings.items()
+        if len(names) > 1
+        and any(table.guessed and table.resolve(genes[place])[0] == IDENTIFIER for table in tables)
+    }

@@ -1,0 +1,169 @@
+"""Read aliases: STRING's info and aliases files, and plain tables of names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from grnkit.errors import InputError, listing
+from grnkit.io.table import Table, read_table
+
+# How officially a name stands for an identifier. The lowest rank wins.
+IDENTIFIER, PREFERRED, OFFICIAL, PRIMARY, CROSS_REFERENCE, SYNONYM, UNKNOWN = range(7)
+
+_STRING_ID = re.compile(r"(\d+)\.(?=.*[A-Za-z])")
+_DECORATION = re.compile(rf"^{_STRING_ID.pattern}|(?<=\d{{11}})\.\d+$")
+_GENE_ID = re.compile(
+    rf"{_STRING_ID.pattern}|ENS[A-Z]*G\d|Y[A-P][LR]\d{{3}}[CW]|Q0\d{{3}}$|AT[1-5CM]G\d|FBgn|WBGene"
+)
+_SYNONYMS = re.compile(r"synonym|alias|prev|alt_?name|orfnames|paralog|product|description", re.IGNORECASE)
+_SOURCE_RANKS = (
+    (_SYNONYMS, SYNONYM),
+    (re.compile(r"(SGD_NAME|SGD_PRIMARY|HUGO|HGNC|HGNC_symbol|MGI|RGD|ZFIN_ID|Ensembl_gene)$"), OFFICIAL),
+    (re.compile(r"(GN|GN_Name|LocusNames|KEGG_NAME|KEGGID_SHORT|GeneID|UniProt_AC)$"), PRIMARY),
+)
+_STRING_COLUMNS = ("string_protein_id", "protein_external_id")
+_HEADINGS = (
+    *_STRING_COLUMNS,
+    "preferred_name",
+    "source",
+    "alias",
+    "aliases",
+    "synonym",
+    "synonyms",
+    "name",
+    "id",
+)
+_HEADINGS += ("symbol", "gene", "gene name", "gene symbol", "gene id", "gene stable id", "approved symbol")
+
+Claim = tuple[str, str, int]
+"""A name, the identifier that it stands for, and its rank."""
+
+
+def bare_name(name: str) -> str:
+    """A name without STRING's taxon in front of it or Ensembl's version behind it."""
+    return _DECORATION.sub("", name) if "." in name else name
+
+
+def taxon_of(name: str) -> int | None:
+    """The taxon in front of a STRING identifier."""
+    found = _STRING_ID.match(name)
+    return int(found[1]) if found else None
+
+
+class Aliases:
+    """The identifiers that names stand for.
+
+    `taxon` is set for STRING's own files. `guessed` says that nothing showed which column holds identifiers.
+    """
+
+    def __init__(self, claims: Iterable[Claim], *, taxon: int | None = None, guessed: bool = False) -> None:
+        self.taxon, self.guessed = taxon, guessed
+        self._claims: dict[str, list[Claim]] = defaultdict(list)
+        for name, identifier, rank in claims:
+            name = bare_name(name)
+            self._claims[name.casefold()].append((name, identifier, rank))
+
+    @property
+    def names(self) -> set[str]:
+        return {name for claims in self._claims.values() for name, _, _ in claims}
+
+    def spells(self, name: str) -> bool:
+        """Whether the table has the name in this very letter case."""
+        name = bare_name(name)
+        return any(spelt == name for spelt, _, _ in self._claims.get(name.casefold(), ()))
+
+    def resolve(self, name: str) -> tuple[int, list[str]]:
+        """The best rank that the name has, and the identifiers that it has this rank for."""
+        name = bare_name(name)
+        claims = self._claims.get(name.casefold())
+        if not claims:
+            return UNKNOWN, []
+        best = min((rank, spelt != name) for spelt, _, rank in claims)
+        return best[0], list({owner for spelt, owner, rank in claims if (rank, spelt != name) == best})
+
+
+def read_aliases(paths: Sequence[Path], needed: Iterable[str]) -> list[Aliases]:
+    """One table for each plain file, and one for STRING's, of which only the `needed` names are kept."""
+    tables = [read_table(path, header=None, known=_HEADINGS) for path in paths]
+    from_string = [table for table in tables if is_string_names(table)]
+    plain = [_plain_aliases(table) for table in tables if table not in from_string]
+    if not from_string:
+        return plain
+    taxa = {taxon_of(table.head[0][0]) for table in from_string}
+    if len(taxa) > 1:
+        raise InputError(
+            f"{listing(table.path for table in from_string)} are for different species "
+            f"(taxa {listing(taxa)}). Give the files of one."
+        )
+    keys = {
+        bare_name(name).casefold() for names in (needed, *(table.names for table in plain)) for name in names
+    }
+    claims = (claim for table in from_string for claim in _string_claims(table, keys))
+    return [*plain, Aliases(claims, taxon=taxa.pop())]
+
+
+def is_string_names(table: Table) -> bool:
+    """Whether this is STRING's info or aliases file. Some releases have no header that can be read."""
+    if table.width < 3 or not table.head or not taxon_of(table.head[0][0]):
+        return False
+    return any(map(table.has, _STRING_COLUMNS)) or not (table.has_header or taxon_of(table.head[0][1]))
+
+
+def _string_claims(table: Table, keys: Collection[str]) -> Iterator[Claim]:
+    preferred = table.find("preferred_name")
+    for batch in table.batches([0, 1, 2] if preferred is None else [0, preferred]):
+        proteins, names = batch.labels[:2]
+        for protein in proteins.names:
+            yield protein, protein, IDENTIFIER
+        rows = np.array([bare_name(name).casefold() in keys for name in names.names], dtype=bool)[names.codes]
+        if preferred is None:
+            sources = batch.labels[2]
+            ranks = np.array(list(map(_source_rank, sources.names)))[sources.codes[rows]]
+        else:
+            ranks = np.full(rows.sum(), PREFERRED)
+        for name, protein, rank in zip(names.codes[rows], proteins.codes[rows], ranks.tolist(), strict=True):
+            yield names.names[name], proteins.names[protein], rank
+
+
+def _source_rank(sources: str) -> int:
+    """The best rank among the sources of an alias. Older releases list several in one cell."""
+    ranks = (
+        next((rank for pattern, rank in _SOURCE_RANKS if pattern.search(source)), CROSS_REFERENCE)
+        for source in sources.split()
+    )
+    return min(ranks, default=CROSS_REFERENCE)
+
+
+def _plain_aliases(table: Table) -> Aliases:
+    """A table in which each row holds names of one gene."""
+    if table.width < 2 or not table.head:
+        raise InputError(
+            f"{table.path} needs rows of at least two columns, with a gene's other name in each."
+        )
+    columns = [table.column(k) for k in range(table.width)]
+    # R and pandas write row numbers under an empty name.
+    used = [
+        k for k in range(table.width) if table.names[k] or not table.has_header or not columns[k][0].isdigit()
+    ]
+    ranks = {
+        k: SYNONYM if _SYNONYMS.search(table.names[k]) else PRIMARY if table.has_header or k < 2 else SYNONYM
+        for k in used
+    }
+    primary = [k for k in used if ranks[k] == PRIMARY] or used
+    stable = [
+        k for k in primary if 2 * sum(bool(_GENE_ID.match(cell)) for cell in columns[k]) > len(columns[k])
+    ]
+    # Failing other signs, the identifier is what repeats: one gene has many names.
+    key = stable[0] if stable else min(primary[:2], key=lambda k: len(set(columns[k])) + columns[k].count(""))
+    ranks[key] = IDENTIFIER
+    claims = (
+        (name, bare_name(identifier) or f"row {row}", rank)
+        for k, rank in ranks.items()
+        for row, (identifier, cell) in enumerate(zip(columns[key], columns[k], strict=True))
+        for name in re.split(r"\s*\|\s*|, ", cell)
+        if name
+    )
+    return Aliases(claims, guessed=not stable and len(primary) > 1)

@@ -1,0 +1,151 @@
+"""Pairs of names as a file lists them, and the way from them to a prior."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grnkit.errors import InputError, check_size
+from grnkit.io.names import Matches, match_names
+from grnkit.io.names_aliases import Aliases
+from grnkit.io.table import Batch, Labels, Table
+from grnkit.model.arrays import Bools, Floats, Ints
+from grnkit.model.prior import Links, Prior
+
+MOST_ROWS = 150_000_000
+
+
+class _Block(NamedTuple):
+    regulator: Ints
+    target: Ints
+    value: Floats
+    sign: Ints
+    mutual: Bools
+
+
+class Pairs:
+    """Links between a file's own names, gathered batch by batch and matched to genes once, at the end."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.rows = 0
+        self.notes: list[str] = []
+        self.aliases: list[Aliases] = []
+        """Other names that the file itself gives."""
+        self._codes: dict[str, int] = {}
+        self._blocks: list[_Block] = []
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._codes)
+
+    @property
+    def highest(self) -> float:
+        return max((float(block.value.max(initial=0)) for block in self._blocks), default=0.0)
+
+    def code(self, names: Sequence[str]) -> Ints:
+        """Each name's index in `names`, which it joins if it is new, even with no link."""
+        codes = self._codes
+        try:
+            found = list(map(codes.__getitem__, names))
+        except KeyError:
+            found = [codes.setdefault(name, len(codes)) for name in names]
+        return np.array(found, dtype=np.min_scalar_type(len(codes)))
+
+    def add(
+        self,
+        regulators: Labels,
+        targets: Labels,
+        value: ArrayLike = 1.0,
+        sign: ArrayLike = 0,
+        mutual: ArrayLike = False,
+        backward: ArrayLike = False,
+    ) -> None:
+        """Add rows. `value` is 0 for a pair listed as unlinked.
+
+        A `mutual` link holds both ways, and a `backward` one only from the second name to the first.
+        """
+        count = len(regulators.codes)
+        self.rows += count
+        check_size(
+            f"rows of {self.path}", self.rows, MOST_ROWS, 16.0 * self.rows, "Keep only the best links."
+        )
+        first, second = (self.code(names)[codes] for names, codes in (regulators, targets))
+        if np.any(backward):
+            first, second = np.where(backward, second, first), np.where(backward, first, second)
+        self._blocks.append(
+            _Block(
+                first,
+                second,
+                np.broadcast_to(np.asarray(value, dtype=float), count),
+                np.broadcast_to(np.asarray(sign, dtype=np.int8), count),
+                np.broadcast_to(np.asarray(mutual, dtype=bool), count),
+            )
+        )
+
+    def doubt_signs(self) -> None:
+        """Drop the signs if none is negative: a positive number alone does not say that a link activates."""
+        if all(block.sign.min(initial=0) == 0 for block in self._blocks):
+            self._blocks = [block._replace(sign=np.zeros_like(block.sign)) for block in self._blocks]
+
+    def match(self, genes: Sequence[str], aliases: Sequence[Path], what: str, advice: str = "") -> Matches:
+        """Match the names to the genes, and refuse a file that shares none."""
+        if not self._codes:
+            raise InputError(f"{self.path} lists no links.")
+        matches = match_names(self.names, genes, aliases, also=self.aliases)
+        matches.require(f"{what} {self.path}", advice)
+        return matches
+
+    def links(self, places: Ints | None = None, undirected: bool = False) -> Links:
+        """The rows whose names both have a place, which by default is their index in `names`."""
+        places = (np.arange(len(self._codes)) if places is None else places).astype(np.int32)
+        parts = [Links(places[:0], places[:0], np.zeros(0), np.zeros(0, np.int8))]
+        for block in self._blocks:
+            regulator, target = places[block.regulator], places[block.target]
+            kept = np.flatnonzero((regulator | target) >= 0)
+            back = kept if undirected else kept[block.mutual[kept]]
+            parts.append(Links(target[kept], regulator[kept], block.value[kept], block.sign[kept]))
+            parts.append(Links(regulator[back], target[back], block.value[back], block.sign[back]))
+        return Links(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def prior(
+        self, matches: Matches, name: str, links: Links | None = None, known: Bools | None = None
+    ) -> Prior:
+        """The prior on the matched genes, with notes on what was kept. An empty one is refused."""
+        known = matches.covered if known is None else known
+        found = Prior(
+            matches.genes, self.links(matches.places) if links is None else links, known=known, name=name
+        )
+        if not len(found.links.target):
+            raise InputError(
+                f"The prior {self.path} has no link among the data's genes, so it would change nothing. "
+                f"{matches.notes(name)[0]} Check the species, the aliases and any cut-off, or run without it."
+            )
+        kept = f"{name}: {found.facts()['links']} links kept, from {self.rows:,} rows."
+        notes = [*matches.notes(name), kept, *self.notes]
+        return Prior(found.genes, found.links, known=known, name=name, notes=notes)
+
+
+def check_filled(table: Table, batch: Batch, labels: Sequence[int], numbers: Sequence[int] = ()) -> None:
+    """Refuse an empty cell in the first columns of a batch, which are these columns of the table."""
+    for column, (names, codes) in zip(labels, batch.labels, strict=False):
+        if "" in names:
+            raise table.error(
+                batch.lines[np.argmax(codes == names.index(""))], "a gene's name is missing.", column
+            )
+    if np.isnan(batch.numbers[:, : len(numbers)]).any():
+        row, k = np.argwhere(np.isnan(batch.numbers[:, : len(numbers)]))[0]
+        raise table.error(
+            batch.lines[row], "the value is missing. Fill it in, or remove the row.", numbers[k]
+        )
+
+
+def check_confidences(table: Table, batch: Batch, columns: Sequence[int], top: float = 1) -> None:
+    """Refuse numbers outside the range from 0 to `top`."""
+    if batch.numbers.min(initial=0) < 0 or batch.numbers.max(initial=0) > top:
+        row, k = np.argwhere((batch.numbers < 0) | (batch.numbers > top))[0]
+        raise table.error(
+            batch.lines[row], f"{batch.numbers[row, k]:g} is not between 0 and {top:g}.", columns[k]
+        )

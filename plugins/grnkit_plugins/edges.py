@@ -1,0 +1,67 @@
+"""The prior source `edges`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from grnkit import Floats, InputError, Network, Prior, PriorSource, hookimpl
+
+
+class Edges(PriorSource):
+    """A directed prior from an edge list, an adjacency matrix, SIF, .eda or a KEGG pathway (KGML).
+
+    Links keep their signs. A link with no confidence gets 1. Genes that the file does not name are unknown.
+    """
+
+    name = "edges"
+
+    path: Path
+    """The file. An edge list with no header has the regulator, the target, and then a confidence or sign."""
+    aliases: tuple[Path, ...] = ()
+    """Files that map its names to the data's: STRING's info or aliases, or any two-column table."""
+    directed: bool = True
+    """If false, every link holds both ways."""
+    column: str | None = None
+    """The column of confidences, if it is not found by its name."""
+    rescale: Literal["max", "rank"] | None = None
+    """For values that do not lie between 0 and 1: divide them by the highest, or use their ranks."""
+    regulators_in: Literal["rows", "columns"] | None = None
+    """Where a matrix has its regulators. By default as its corner cell says, else on its shorter side,
+    else in rows."""
+
+    @classmethod
+    def claims(cls, path: Path) -> int:
+        return int(path.is_file())
+
+    def load(
+        self, genes: Sequence[str], truth: Network | None = None, rng: np.random.Generator | None = None
+    ) -> Prior:
+        from grnkit.io.edge_lists import read_pairs
+
+        pairs = read_pairs(self.path, regulators_in=self.regulators_in, column=self.column, genes=genes)
+        matches = pairs.match(genes, self.aliases, "The prior")
+        if not self.rescale and pairs.highest > 1:
+            raise InputError(
+                f"{self.path} has values up to {pairs.highest:g}, but confidences lie between 0 and 1. "
+                "Set the prior's option rescale to max or rank."
+            )
+        links = pairs.links(matches.places, undirected=not self.directed)
+        if self.rescale:
+            values = links.confidence
+            links = links._replace(
+                confidence=_ranks(values) if self.rescale == "rank" else values / (pairs.highest or 1)
+            )
+        return pairs.prior(matches, self.path.name, links)
+
+
+def _ranks(values: Floats) -> Floats:
+    """For each link, the share of the links that are no stronger."""
+    ascending = np.sort(values[values > 0])
+    return np.searchsorted(ascending, values, side="right") / max(len(ascending), 1)
+
+
+@hookimpl
+def grnkit_prior_sources() -> list[type[PriorSource]]:
+    return [Edges]

@@ -1,0 +1,140 @@
+"""The prior source `string`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from grnkit import InputError, Network, Prior, PriorSource, hookimpl
+from grnkit_plugins.string.download import SERVER_PATTERN, STRING_SERVER, fetch_string
+from grnkit_plugins.string.evidence import COLUMNS, Channel
+
+NAME_FILES = ("info", "aliases")
+
+
+class String(PriorSource):
+    """An undirected prior from STRING: a download, a website export, or a taxon to download once.
+
+    It reads the links, detailed, full and physical files, and the older actions files, which are partly
+    directed and signed. Szklarczyk et al. 2023, Nucleic Acids Research 51:D638.
+    """
+
+    name = "string"
+
+    path: Path | None = None
+    """The file, plain or gzipped."""
+    aliases: tuple[Path, ...] = ()
+    """Files that map its names to the data's: STRING's info or aliases, or any two-column table.
+    By default, STRING's own files for the species, if they lie beside `path`."""
+    channels: tuple[Channel, ...] = ()
+    """Use only these kinds of evidence, recombined by STRING's rule. Needs a detailed or full file, or an export."""
+    without: tuple[Channel, ...] = ()
+    """Leave out these kinds of evidence, such as coexpression and textmining."""
+    min_score: float = Field(0, ge=0, le=1)
+    """Drop links below this score. STRING calls 0.4 medium and 0.7 high."""
+    taxon: int | None = Field(None, ge=1)
+    """The species' NCBI number, such as 9606 or 4932. With no `path`, its files are downloaded once."""
+    release: str = Field("12.0", pattern=r"^\d+(\.\d+)?$", coerce_numbers_to_str=True)
+    """The release to download."""
+    network: Literal["functional", "physical"] = "functional"
+    """The network to download."""
+    server: str = Field(STRING_SERVER, pattern=SERVER_PATTERN)
+    """Where to download from."""
+
+    @field_validator("channels", "without", mode="before")
+    @classmethod
+    def _as_spelt_anywhere(cls, given: object) -> object:
+        """Take a channel by any of its columns' names, and several as one text with commas."""
+        spellings = {name: channel for channel, names in COLUMNS.items() for name in names}
+        items = [given] if isinstance(given, str) else given
+        if not isinstance(items, list | tuple):
+            return given
+        names = [name.strip().lower() for item in items for name in str(item).split(",")]
+        return [
+            spellings.get(name) or spellings.get(re.sub(r"[\W_]", "", name), name) for name in names if name
+        ]
+
+    @model_validator(mode="after")
+    def _has_source(self) -> Self:
+        if not (self.path or self.taxon):
+            raise InputError("Give a STRING file as `path`, or a `taxon` to download.")
+        return self
+
+    @classmethod
+    def claims(cls, path: Path) -> int:
+        from grnkit.io.table import peek
+        from grnkit_plugins.string.layouts import HEADINGS, is_string
+
+        table = peek(path, known=HEADINGS)
+        return 2 if table and is_string(table) else 0
+
+    def input_files(self) -> Iterator[Path]:
+        yield from super().input_files()
+        yield from self._neighbours()
+
+    def load(
+        self, genes: Sequence[str], truth: Network | None = None, rng: np.random.Generator | None = None
+    ) -> Prior:
+        from grnkit.io.table import read_table
+        from grnkit_plugins.string.layouts import HEADINGS, read_links, species
+
+        if self.path:
+            path, found = self.path, self._neighbours()
+            notes = [f"STRING: names from {' and '.join(file.name for file in found)}."] if found else []
+        else:
+            kind = "physical." * (self.network == "physical") + "links"
+            kind += ".detailed" * bool(self.channels or self.without)
+            (path, *found), notes = fetch_string(self.server, self.taxon, self.release, kind, *NAME_FILES)
+        taxon = species(path)
+        if self.taxon and taxon and taxon != self.taxon:
+            raise InputError(f"{path} is for taxon {taxon}, not {self.taxon}. Get the file for your species.")
+        aliases = (*self.aliases, *found)
+        advice = "" if aliases or not taxon else self._advice(taxon)
+
+        pairs = read_links(read_table(path, known=HEADINGS), self.channels, self.without, self.min_score)
+        matches = pairs.match(genes, aliases, "The prior", advice)
+        # A download is complete, so a gene that STRING has and the file omits is unlinked, not unknown.
+        known = matches.covered | (matches.in_string & bool(taxon))
+        if unlinked := known.sum() - matches.covered.sum():
+            notes.append(
+                f"STRING: {unlinked:,} unmatched genes are in the database, with no link in this file."
+            )
+        if advice and not known.all():
+            notes.append(f"STRING: more genes may match with aliases. {advice}")
+        pairs.notes += notes
+        return pairs.prior(matches, "STRING", known=known)
+
+    def _version(self) -> str:
+        named = re.search(r"\.v(\d+\.\d+)\.", self.path.name) if self.path else None
+        return named[1] if named else self.release
+
+    def _neighbours(self) -> list[Path]:
+        """STRING's name files in the folder of `path`, of the same release if it is there."""
+        from grnkit_plugins.string.layouts import species
+
+        if self.aliases or not self.path or not (taxon := species(self.path)):
+            return []
+        found = []
+        for kind in NAME_FILES:
+            files = [
+                file
+                for end in ("txt", "txt.gz")
+                for file in self.path.parent.glob(f"{taxon}.protein.{kind}.v*.{end}")
+            ]
+            found += sorted(files, key=lambda file: (f".v{self._version()}." in file.name, file.name))[-1:]
+        return found
+
+    def _advice(self, taxon: int) -> str:
+        info, aliases = (f"{taxon}.protein.{kind}.v{self._version()}.txt.gz" for kind in NAME_FILES)
+        return (
+            f"From https://string-db.org/cgi/download get {info} for gene symbols, or {aliases} for any "
+            "other names. Put it beside the links file, or give it with --aliases."
+        )
+
+
+@hookimpl
+def grnkit_prior_sources() -> list[type[PriorSource]]:
+    return [String]
