@@ -43,17 +43,37 @@ class NetworkPath(Immutable):
         steps = (np.abs(self.after) - np.abs(self.before)) * (self.target != self.regulator)
         return np.concatenate(([0], np.cumsum(steps, dtype=np.int64)))
 
-    def weights_after(self, events: int) -> Floats:
-        """The network `[target, regulator]` once that many events have happened."""
-        signs = np.diag(self.diagonal).astype(float)
-        changes = self.after[:events] - self.before[:events]
-        np.add.at(signs, (self.target[:events], self.regulator[:events]), changes)
+    @cached_property
+    def scores(self) -> Floats:
+        """The penalty at which each link first enters, `[target, regulator]`, or 0 if it never does."""
+        size = len(self.genes)
+        scores = np.zeros(size**2)
+        np.maximum.at(scores, self._entries(), self.penalty)
+        scores[:: size + 1] = 0
+        scores.flags.writeable = False
+        return scores.reshape(size, size)
+
+    def _entries(self) -> Ints:
+        return self.target.astype(np.intp) * len(self.genes) + self.regulator
+
+    def signs_after(self, events: int) -> Floats:
+        """The signs `[target, regulator]` once that many events have happened."""
+        signs = np.diag(self.diagonal.astype(float))
+        changes = np.subtract(self.after[:events], self.before[:events], dtype=float)
+        np.add.at(signs.ravel(), self._entries()[:events], changes)
         return signs
+
+    def weights_after(self, events: int) -> Floats:
+        return self.signs_after(events)
+
+    def events_to(self, links: int) -> int:
+        """The number of events before the path first has this many off-diagonal links."""
+        for events in np.flatnonzero(self.links == links)[:1]:
+            return int(events)
+        raise InputError(f"The path has networks of 0 to {self.links.max():,} links, and none of {links:,}.")
 
     def at(self, links: int) -> "Network":
         """The first network on the path with this many off-diagonal links."""
         from grnkit.model.network import Network
 
-        for events in np.flatnonzero(self.links == links)[:1]:
-            return Network(self.genes, self.weights_after(int(events)), path=self)
-        raise InputError(f"The path has networks of 0 to {self.links.max():,} links, and none of {links:,}.")
+        return Network(self.genes, self.weights_after(self.events_to(links)), self.scores, path=self)

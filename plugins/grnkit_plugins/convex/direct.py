@@ -1,0 +1,76 @@
+"""The problem as written, solved by cvxpy: the route for constraints that the path cannot take."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from grnkit import Bools, Floats, InferenceError, InputError, Prior, positions, suggestion
+from grnkit_plugins.convex.problem import Problem
+
+MARGIN = 1e-3
+"""How far each decay must outweigh its gene's inputs, in units of ‖P‖ / ‖Y‖."""
+TOLERANCES = {
+    **dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-12),
+    **dict.fromkeys(("reduced_tol_gap_abs", "reduced_tol_gap_rel", "reduced_tol_feas"), 1e-7),
+}
+CUT_OFFS = 10.0 ** np.arange(-5, -13, -1)
+
+
+def forbidden_links(genes: Sequence[str], pairs: Sequence[tuple[str, str]], prior: Prior | None) -> Bools:
+    """The (regulator, target) pairs, and the pairs of genes that a prior knows and does not link."""
+    forbidden = np.zeros((len(genes), len(genes)), dtype=bool)
+    if prior is not None:
+        forbidden = (prior.confidence == 0) & prior.known & prior.known[:, None]
+        np.fill_diagonal(forbidden, False)
+    names = [name for pair in pairs for name in pair]
+    places = positions(names, genes)
+    for unknown in np.flatnonzero(places < 0)[:1]:
+        name = names[unknown]
+        raise InputError(f"`absent` names '{name}', which the data lack. {suggestion(name, genes)}")
+    forbidden[places[1::2], places[::2]] = True
+    return forbidden
+
+
+def solve(problem: Problem, zeta: float, signs: Floats, forbidden: Bools, stable: bool) -> Floats:
+    """A with the given signs where they are not 0, no forbidden link and, if `stable`, a dominant decay."""
+    import cvxpy as cp
+
+    # At unit size, the solver's tolerances mean the same in any units.
+    _, Y, P, costs, _ = problem.compressed()
+    response, push = np.linalg.norm(Y), np.linalg.norm(P)
+    Y, P, costs = Y / response, P / push, costs * zeta / response
+    A = cp.Variable(costs.shape)
+    objective = cp.norm(A @ Y + P, "fro") + cp.sum(cp.multiply(costs, cp.abs(A)))
+    # Without a push, a row's best value is zero; said outright, the solver need not find it.
+    zero = forbidden | (~problem.P.any(axis=1)[:, None] & (~np.eye(len(Y), dtype=bool) | (not stable)))
+    signed = signs != 0
+    constraints = [A[zero] == 0] if zero.any() else []
+    if signed.any():
+        constraints.append(cp.multiply(signs[signed], A[signed]) >= 0)
+    if stable:
+        inputs = cp.sum(cp.multiply(1 - np.eye(len(Y)), cp.abs(A)), axis=1)
+        constraints.append(cp.diag(A) + inputs <= -MARGIN)
+    program = cp.Problem(cp.Minimize(objective), constraints)
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            program.solve(solver=cp.CLARABEL, **TOLERANCES)
+    except cp.SolverError:
+        pass
+    if A.value is None or program.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+        raise InferenceError(
+            "The conic solver did not converge; the data may be nearly singular. "
+            "Raise `zeta`, or drop the constraints and use the path."
+        )
+    found = np.where(zero | (signs * A.value < 0), 0.0, A.value)
+    return np.asarray(_sparse(found, Y, P, costs) * push / response)
+
+
+def _sparse(A: Floats, Y: Floats, P: Floats, costs: Floats) -> Floats:
+    """An interior-point solver leaves no exact zeros. Cut as high as leaves the objective unchanged."""
+
+    def objective(weights: Floats) -> float:
+        return float(np.linalg.norm(weights @ Y + P) + np.vdot(costs, np.abs(weights)))
+
+    cuts = (np.where((np.abs(A) > cut) | np.eye(len(A), dtype=bool), A, 0.0) for cut in CUT_OFFS)
+    return next((each for each in cuts if objective(each) <= objective(A) * (1 + 1e-7) + 1e-10), A)
