@@ -40,7 +40,7 @@ class Cascade(NetworkSource):
         order = rng.permutation(self.genes)
         links = np.zeros((self.genes, self.genes))
         for depth in range(self.roots, self.genes):
-            count = rng.integers(1, min(self.parents, depth) + 1)
+            count = int(rng.integers(1, min(self.parents, depth) + 1))
             chosen = rng.choice(order[:depth], count, replace=False)
             links[order[depth], chosen] = [1.0, *random_signs(count - 1, rng, self.activating)]
         return Network(numbered_genes(self.genes), links)
