@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from grnkit import Dataset, InputError, Method, Network, Prior, hookimpl
-from grnkit_plugins.baselines import Baseline, chance_level, check_pairs, standardised
+from grnkit import Dataset, Method, Network, Prior, hookimpl
+from grnkit_plugins.baselines import Baseline, chance_level, standardised
 
 
 class Zscore(Baseline):
@@ -24,24 +24,30 @@ class Zscore(Baseline):
 
     def check(self, data: Dataset) -> None:
         super().check(data)
-        if (count := len(data.targeted) + len(_controls(data))) < 3:
-            raise InputError(f"A z-score needs 3 steady states to measure a spread; the data have {count}.")
-        targets = {each.target for k in data.targeted for each in data.samples[k].perturbations}
-        check_pairs(len(data.genes), len(targets), "Keep only the genes that vary.")
+        self.require_samples(len(data.targeted) + len(_controls(data)), 3)
 
     def infer(
         self, data: Dataset, prior: Prior | None = None, rng: np.random.Generator | None = None
     ) -> Network:
+        from scipy.sparse import csc_array
+
         self.prepare(data, prior)
-        Y, P = data.changes()
-        regulators = np.flatnonzero(P.any(axis=1))
-        P = P[regulators]
-        Z = standardised(np.hstack([Y, data.deviations(_controls(data))]))[:, : Y.shape[1]]
+        samples = data.targeted
+        applied = [
+            (k, each) for k, sample in enumerate(samples) for each in data.samples[sample].perturbations
+        ]
+        rows = np.array([data.index[str(each.target)] for _, each in applied])
+        regulators = self.candidates(data, np.unique(rows))
+        Y = data.deviations([*samples, *_controls(data)])
+        # P is nearly all zeros, and a dense product with it would grow as the cube of the genes.
+        entries = [each.push for _, each in applied], ([k for k, _ in applied], rows)
+        pushes = csc_array(entries, shape=Y.T.shape)[:, regulators]
         missing = np.isnan(Y)
-        squares = ~missing @ (P**2).T if missing.any() else (P**2).sum(axis=1)
-        z = Z @ P.T / np.sqrt(np.where(squares > 0, squares, 1))
+        squares = ~missing @ pushes**2 if missing.any() else (pushes**2).sum(axis=0)
+        z = np.ascontiguousarray(standardised(Y) @ pushes)
+        z /= np.sqrt(np.where(squares > 0, squares, 1))
         threshold = self.threshold or chance_level(len(data.genes))
-        return self.network(data.genes, regulators, np.abs(z), z, threshold, data.left_out())
+        return self.network(data.genes, regulators, z, threshold, data.left_out())
 
 
 def _controls(data: Dataset) -> list[int]:
