@@ -17,6 +17,8 @@ _NAMES = {
     "model.prior": "Links Prior",
     "model.response": "Response",
     "model.scales": "RELATIVE_SCALES Scale mean_present median_present",
+    "result.loader": "Result load_result",
+    "run.runner": "run_recipe",
     "runtime": "progress resources thread_count thread_map",
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
@@ -61,6 +63,9 @@ if TYPE_CHECKING:
     from grnkit.model.scales import Scale as Scale
     from grnkit.model.scales import mean_present as mean_present
     from grnkit.model.scales import median_present as median_present
+    from grnkit.result.loader import Result as Result
+    from grnkit.result.loader import load_result as load_result
+    from grnkit.run.runner import run_recipe as run_recipe
     from grnkit.runtime import progress as progress
     from grnkit.runtime import resources as resources
     from grnkit.runtime import thread_count as thread_count

@@ -31,7 +31,7 @@ class _Announcer(event.Listener):
         module = event.data["dispatcher"].py_func.__module__
         if module in _unannounced:
             _unannounced.discard(module)
-            logging.getLogger("grnkit").warning("Compiling %s. This happens once per install.", module)
+            logging.getLogger(__name__).warning("Compiling %s. This happens once per install.", module)
 
     def on_end(self, event: Any) -> None:
         pass

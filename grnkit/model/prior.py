@@ -65,6 +65,14 @@ class Prior(Immutable, Described):
         """Confidences of all targets × the regulators at these indices."""
         return self._spread(self.links.confidence, regulators)
 
+    def look_up(self, regulator: Ints, target: Ints) -> Floats:
+        """The confidences of the pairs at these gene indices, without making the matrix."""
+        size = np.int64(len(self.genes))
+        listed = np.append(self.links.target * size + self.links.regulator, size**2)
+        wanted = target * size + regulator
+        place = np.searchsorted(listed, wanted)
+        return np.where(listed[place] == wanted, np.append(self.links.confidence, 0.0)[place], 0.0)
+
     def _spread(self, values: Floats | Ints, regulators: Ints) -> Floats:
         column = np.full(len(self.genes), -1)
         column[regulators] = np.arange(len(regulators))

@@ -1,0 +1,3 @@
+from grnkit.cli import main
+
+main(prog_name="grnkit")

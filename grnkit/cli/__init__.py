@@ -1,0 +1,56 @@
+"""The command line. Commands import their work when called, so that `--help` is immediate."""
+
+import errno
+import sys
+from typing import Any
+
+import click
+
+from grnkit.cli.catalogue import describe, new_plugin, plugins, recipes
+from grnkit.cli.networks import predict, score
+from grnkit.cli.runs import check, infer, run
+from grnkit.errors import GrnkitError, InputError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+class _Commands(click.Group):
+    """Turns expected failures into a message and an exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            message, status = "\nStopped. The same command goes on from here.", INTERRUPTED
+        except GrnkitError as error:
+            message, status = f"Error: {error}", BAD_INPUT if isinstance(error, InputError) else FAILED
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            advice = (
+                "Make room, and run the same command to go on."
+                if full
+                else "Check the path and its permissions."
+            )
+            message = (
+                f"Error: {error.filename or 'A file could not be used'}: {error.strerror or error}. {advice}"
+            )
+            status = FAILED if full else BAD_INPUT
+        click.echo(message, err=True)
+        sys.exit(status)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[infer, run, check, score, predict, plugins, describe, recipes, new_plugin],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="grnkit-framework", prog_name="grnkit")
+def main() -> None:
+    """Infer gene networks from perturbations and prior knowledge.
+
+    \b
+    Try it:         grnkit run quickstart
+    Your own data:  grnkit infer expression.csv --design design.csv --out result
+    """

@@ -1,0 +1,31 @@
+"""Values as cells of a tab-separated file, where a spreadsheet cannot take text for a formula."""
+
+import re
+from collections.abc import Iterable
+
+GUARDED_STARTS = ("'=", "'+", "'-", "'@")
+_BREAKS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]+")
+_SEPARATORS = re.compile('[",;]')
+
+
+def guarded(text: str) -> str:
+    """The text on one line, after an apostrophe if it starts as a formula does."""
+    text = _BREAKS.sub(" ", text).strip()
+    return f"'{text}" if f"'{text}".startswith(GUARDED_STARTS) else text
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith(GUARDED_STARTS) else cell
+
+
+def cell(value: object) -> str:
+    """None and NaN are empty."""
+    if isinstance(value, float | int):
+        return str(value) if value == value else ""
+    text = "" if value is None else guarded(str(value))
+    # Some spreadsheets also split at commas and semicolons, which would start a new, unguarded cell.
+    return '"' + text.replace('"', '""') + '"' if _SEPARATORS.search(text) else text
+
+
+def line(values: Iterable[object]) -> str:
+    return "\t".join(map(cell, values)) + "\n"

@@ -1,0 +1,184 @@
+"""Finding components by name. Each plugin loads on its own, so that one failure spoils nothing else."""
+
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from hashlib import sha256
+from importlib.metadata import Distribution, entry_points
+from inspect import isabstract
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+import pluggy
+
+from grnkit import hookspecs
+from grnkit.components import Component, DataGenerator, Evaluator, Method, NetworkSource, PriorSource
+from grnkit.errors import InputError, PluginError, suggestion
+
+DISTRIBUTION = "grnkit-framework"
+LOCAL_MODULES = "grnkit_local_"
+
+
+class Role(NamedTuple):
+    """A kind of component, with its names in recipes, in tables and in sentences."""
+
+    key: str
+    column: str
+    noun: str
+    base: type[Component]
+    hook: str
+
+
+NETWORKS = Role("networks", "network", "network source", NetworkSource, "grnkit_networks")
+DATA = Role("data", "data", "data generator", DataGenerator, "grnkit_data_generators")
+PRIORS = Role("priors", "prior", "prior source", PriorSource, "grnkit_prior_sources")
+METHODS = Role("methods", "method", "method", Method, "grnkit_methods")
+EVALUATORS = Role("evaluators", "evaluator", "evaluator", Evaluator, "grnkit_evaluators")
+ROLES = (NETWORKS, DATA, PRIORS, METHODS, EVALUATORS)
+
+
+def role_of(kind: type) -> Role:
+    for role in ROLES:
+        if issubclass(kind, role.base):
+            return role
+    raise PluginError(f"{kind.__name__} must extend one of {', '.join(r.base.__name__ for r in ROLES)}.")
+
+
+class Offer(NamedTuple):
+    """A component, and the distribution or local file that offers it."""
+
+    role: Role
+    kind: type[Component]
+    origin: str
+    version: str
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.origin}:{self.kind.name}"
+
+
+class Failure(NamedTuple):
+    plugin: str
+    origin: str
+    cause: str
+
+
+@dataclass
+class Registry:
+    offers: list[Offer] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    preferred: tuple[str, ...] = ()
+    """The origins whose components win a clash of names: those that came with the recipe."""
+
+    def add(self, plugin: str, origin: str, version: str, load: Callable[[], object]) -> None:
+        try:
+            offers = [Offer(role, kind, origin, version) for role, kind in _offered(load())]
+        except (Exception, SystemExit) as error:
+            cause = str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
+            self.failures.append(Failure(plugin, origin, cause))
+        else:
+            self.offers += [offer for offer in offers if offer not in self.offers]
+
+    def with_file(self, path: Path) -> "Registry":
+        """This registry and the plugins of a Python file, whose code is run."""
+        local = Registry()
+        local.add(path.stem, path.stem, "local", partial(import_file, path))
+        for failure in local.failures:
+            raise InputError(f"The plugin file {path} did not load: {failure.cause}")
+        return Registry(self.offers + local.offers, self.failures, (*self.preferred, path.stem))
+
+    def named(self, role: Role, name: str) -> list[Offer]:
+        return [o for o in self.offers if o.role == role and name in (o.kind.name, o.full_name)]
+
+    def find(self, role: Role, name: str) -> type[Component]:
+        """The component called `name` or `origin:name`."""
+        matches = self.named(role, name)
+        matches = [offer for offer in matches if offer.origin in self.preferred] or matches
+        if len(matches) == 1:
+            return matches[0].kind
+        if matches:
+            choices = " or ".join(f"'{offer.full_name}'" for offer in matches)
+            raise InputError(f"Several plugins offer the {role.noun} '{name}'. Write {choices}.")
+        self.refuse_broken(name)
+        known = [self.address(offer.kind) for offer in self.offers if offer.role == role]
+        broken = " Some plugins did not load: see `grnkit plugins`." if self.failures else ""
+        raise InputError(f"There is no {role.noun} '{name}'. {suggestion(name, known)}{broken}")
+
+    def refuse_broken(self, name: str) -> None:
+        for failure in self.failures:
+            if name in (failure.plugin, failure.origin):
+                raise InputError(f"The plugin '{failure.plugin}' did not load: {failure.cause}")
+
+    def offer(self, kind: type[Component]) -> Offer | None:
+        return next((offer for offer in self.offers if offer.kind is kind), None)
+
+    def address(self, kind: type[Component]) -> str:
+        """The shortest name that finds this component."""
+        offer = self.offer(kind)
+        return offer.full_name if offer and len(self.named(offer.role, kind.name)) > 1 else kind.name
+
+
+@cache
+def installed() -> Registry:
+    """The components of every entry point in the group `grnkit`."""
+    registry = Registry()
+    for point in entry_points(group="grnkit"):
+        registry.add(point.name, *_name_and_version(point.dist), point.load)
+    return registry
+
+
+def own_first() -> Registry:
+    """For names that grnkit itself chose, which must not change their meaning as plugins are added."""
+    return replace(installed(), preferred=(DISTRIBUTION,))
+
+
+@cache
+def _name_and_version(distribution: Distribution) -> tuple[str, str]:
+    metadata = distribution.metadata
+    return metadata["Name"], metadata["Version"]
+
+
+def import_file(path: Path) -> ModuleType:
+    """Run a Python file as a module named after its contents, which workers can then import alike."""
+    source = path.read_bytes()
+    name = LOCAL_MODULES + sha256(source).hexdigest()[:16]
+    if name not in sys.modules:
+        sys.modules[name] = module = ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _offered(plugin: object) -> list[tuple[Role, type[Component]]]:
+    manager = pluggy.PluginManager("grnkit")
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    manager.check_pending()
+    if not manager.get_hookcallers(plugin):
+        raise PluginError("It fills no hook. Mark a function such as `grnkit_methods` with @hookimpl.")
+    return [
+        (role, kind)
+        for role in ROLES
+        for answer in getattr(manager.hook, role.hook)()
+        for kind in _checked(answer, role)
+    ]
+
+
+def _checked(answer: object, role: Role) -> Iterable[type[Component]]:
+    wanted = f"{role.hook} must return a list of {role.base.__name__} classes"
+    if not isinstance(answer, list | tuple):
+        raise PluginError(f"{wanted}, but it returned {answer!r}.")
+    for kind in answer:
+        if not (isinstance(kind, type) and issubclass(kind, role.base)):
+            raise PluginError(f"{wanted}, but its list holds {kind!r}.")
+        if not isinstance(getattr(kind, "name", None), str):
+            raise PluginError(f'{kind.__name__} needs a name, as in: name = "{kind.__name__.lower()}"')
+        if isabstract(kind):
+            raise PluginError(f"{kind.__name__} must define {', '.join(sorted(kind.__abstractmethods__))}.")
+        yield kind

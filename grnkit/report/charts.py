@@ -1,0 +1,208 @@
+"""Figures of scores: side by side, along each swept option, and as mean curves."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from math import ceil
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from grnkit.report.canvas import (
+    CHARACTER_INCHES,
+    COLOURS,
+    INK,
+    MUTED,
+    Picture,
+    panels,
+    picture,
+    shortened,
+    words,
+)
+from grnkit.result.rows import NO_PRIOR
+from grnkit.result.summary import SNR, Group, Summary
+from grnkit.result.tally import Tally
+
+MOST_PANELS, MOST_LINES, MOST_COLUMNS, MOST_MEASURES, MOST_BARS = 12, 10, 3, 3, 60
+INTERVALS = "Bars are 95% intervals over networks."
+
+
+class Layout(NamedTuple):
+    """Where each group goes: a panel, and a line within it."""
+
+    panel: dict[Group, str]
+    line: dict[Group, str]
+    colours: dict[str, Any]
+
+    @classmethod
+    def of(cls, groups: Iterable[Group]) -> "Layout | None":
+        """Methods and priors share a panel while they fit. None if there is no readable way."""
+        groups = list(dict.fromkeys(groups))
+        counts = {field: len({getattr(group, field) for group in groups}) for field in Group._fields}
+        inside = ["method", "prior"]
+        if len({group[1:] for group in groups}) > MOST_LINES - 2:
+            inside = [max(inside, key=counts.__getitem__)]
+        outside = [field for field in Group._fields if field not in inside]
+        panel = {group: _name(group, [f for f in outside if counts[f] > 1]) for group in groups}
+        line = {group: _name(group, [f for f in inside if counts[f] > 1]) for group in groups}
+        lines = list(dict.fromkeys(line.values()))
+        fits = len(set(panel.values())) <= MOST_PANELS and len(lines) <= MOST_LINES
+        return cls(panel, line, _colours(lines)) if fits else None
+
+    @property
+    def panels(self) -> list[str]:
+        return list(dict.fromkeys(self.panel.values()))
+
+    def draw(self, y_labels: Sequence[str], x_label: str) -> tuple[Figure, dict[tuple[str, str], Axes]]:
+        """Empty axes for each y label and panel, with the legend."""
+        columns = min(len(self.panels), MOST_COLUMNS)
+        rows = ceil(len(self.panels) / columns)
+        legend = [shortened(name) for name in self.colours] * (len(self.colours) > 1)
+        size = {1: (4.6, 2.7), 2: (3.5, 2.4)}.get(columns, (2.6, 2.0))
+        figure, grid = panels(rows * len(y_labels), columns, size, legend=legend)
+        placed = {}
+        for cell, axes in enumerate(grid):
+            measure, position = divmod(cell, rows * columns)
+            if position >= len(self.panels):
+                axes.set_visible(False)
+                continue
+            placed[y_labels[measure], self.panels[position]] = axes
+            axes.set_title(shortened(self.panels[position], int(size[0] / 0.085)))
+            axes.set(
+                xlabel=words(x_label), ylabel="" if cell % columns else shortened(words(y_labels[measure]))
+            )
+        if legend:
+            keys = [Line2D([], [], color=colour, linewidth=2.5) for colour in self.colours.values()]
+            top = grid[0].get_position().y1
+            figure.legend(
+                keys, legend, loc="upper right", bbox_to_anchor=(1, top), fontsize=9, borderaxespad=0
+            )
+        return figure, placed
+
+
+def overview(summary: Summary) -> Iterator[Picture]:
+    table, measures = summary.table(MOST_BARS), _leading(summary)
+    if not (measures and 1 < len(table) <= MOST_BARS) or summary.plan.single:
+        return
+    fields = [field for field in Group._fields if len({getattr(group, field) for group in table}) > 1]
+    labels = [shortened(_name(group, fields), 64) for group in table]
+    shades = _colours(list(dict.fromkeys(_name(group, fields[-1:]) for group in table)))
+    size = (4.6 if len(measures) == 1 else 2.8, 0.3 + 0.22 * len(table))
+    figure, grid = panels(
+        1, len(measures), size, left=0.3 + 0.9 * CHARACTER_INCHES * max(map(len, labels)), share=False
+    )
+    colours = np.array([matplotlib.colors.to_rgba(shades[_name(group, fields[-1:])]) for group in table])
+    for axes, measure in zip(grid, measures, strict=True):
+        rows, (means, margins) = np.arange(len(table)), _estimates(table.values(), measure)
+        axes.hlines(rows, means - margins, means + margins, colours, linewidth=1.8)
+        axes.scatter(means, rows, 28, colours, zorder=3)
+        axes.plot(_estimates(table.values(), f"{measure}_chance")[0], rows, "|", color=INK, markersize=9)
+        axes.set(xlabel=shortened(words(measure)), ylim=(len(table) - 0.4, -0.6), yticks=[])
+    grid[0].set_yticks(range(len(table)), labels)
+    caption = f"Mean scores. {INTERVALS} A black tick marks chance."
+    yield picture(figure, "scores", "Scores side by side", caption)
+
+
+def by_axis(summary: Summary) -> Iterator[Picture]:
+    for axis, cells in summary.axes():
+        # Along a prior's option, what matters is its gain over the same method without it.
+        gains = axis.startswith("prior.")
+        wanted = ([f"{name}_gain"] * gains + [name] for name in _leading(summary))
+        present = (
+            [n for n in names if any(tally.estimate(n) for tally in cells.values())] for names in wanted
+        )
+        measures = [names[0] for names in present if names]
+        if not (measures and (layout := Layout.of(group for group, _ in cells))):
+            continue
+        levels = list(dict.fromkeys(level for _, level in cells))
+        numeric = all(isinstance(level, float | int) and not isinstance(level, bool) for level in levels)
+        levels = sorted(levels) if numeric else levels
+        if not numeric and len(levels) > MOST_LINES:
+            continue
+        name = "realised SNR" if axis == SNR else axis.replace(".", " ").removeprefix("data ")
+        figure, placed = layout.draw(measures, name)
+        for group in layout.panel:
+            held = [level for level in levels if (group, level) in cells]
+            rank = list(layout.colours).index(layout.line[group]) - (len(layout.colours) - 1) / 2
+            x = held if numeric else [levels.index(level) + 0.04 * rank for level in held]
+            for measure in measures:
+                means, margins = _estimates((cells[group, level] for level in held), measure)
+                axes, colour = placed[measure, layout.panel[group]], layout.colours[layout.line[group]]
+                axes.plot(
+                    x, means, "o-" if len(held) < 30 else "-", color=colour, markersize=4, linewidth=1.5
+                )
+                axes.vlines(x, means - margins, means + margins, colour, linewidth=1, alpha=0.7)
+        for axes in placed.values():
+            _mark_zero(axes)
+            if not numeric:
+                width = int(axes.get_position().width * figure.get_figwidth() / len(levels) / 0.07)
+                axes.set_xticks(
+                    range(len(levels)), [shortened(str(level), max(width, 6)) for level in levels]
+                )
+                axes.set_xlim(-0.5, len(levels) - 0.5)
+            elif 0 < 10 * levels[0] < levels[-1]:
+                _logarithmic(axes, levels[-1] / levels[0])
+        extra = " A gain is the paired difference from the same method without the prior." * gains
+        yield picture(
+            figure, f"by-{axis}", f"By {name}", f"Means over the other settings. {INTERVALS}{extra}"
+        )
+
+
+def mean_curves(summary: Summary) -> Iterator[Picture]:
+    for name, means in summary.curves.items():
+        if not (means and (layout := Layout.of(means))):
+            continue
+        curves = {group: mean.mean() for group, mean in means.items()}
+        first = next(iter(curves.values()))
+        figure, placed = layout.draw([first.y_label], first.x_label)
+        for group, curve in curves.items():
+            axes = placed[first.y_label, layout.panel[group]]
+            axes.plot(curve.x, curve.y, color=layout.colours[layout.line[group]], linewidth=1.6)
+        for axes in placed.values():
+            _mark_zero(axes)
+        caption = "" if summary.plan.single else "Each line is the mean over its tasks."
+        yield picture(figure, name, f"{words(first.y_label)} by {first.x_label}", caption)
+
+
+def _leading(summary: Summary) -> list[str]:
+    """Each evaluator's first headline score."""
+    return [names[0] for names in summary.measures.values() if names][:MOST_MEASURES]
+
+
+def _name(group: Group, fields: Sequence[str]) -> str:
+    return " · ".join(getattr(group._replace(prior=prior_name(group)), field) for field in fields)
+
+
+def prior_name(group: Group) -> str:
+    return "no prior" if group.prior == NO_PRIOR else group.prior
+
+
+def _colours(names: Sequence[str]) -> dict[str, Any]:
+    """Grey for the control, a ramp for the levels of one option, and distinct hues for all else."""
+    others = [name for name in names if name != "no prior"]
+    ramp = len(others) > 2 and len({re.sub(r"=[-+.\de]+", "", name) for name in others}) == 1
+    hues = matplotlib.colormaps["viridis"](np.linspace(0.88, 0, len(others))) if ramp else COLOURS
+    shades = {name: hues[place % len(hues)] for place, name in enumerate(others)}
+    return {name: shades.get(name, MUTED) for name in names}
+
+
+def _estimates(tallies: Iterable[Tally], measure: str) -> Any:
+    """The means and the margins, with NaN for a group that lacks the measure."""
+    return np.array([(tally.estimate(measure) or [np.nan] * 2)[:2] for tally in tallies]).T
+
+
+def _mark_zero(axes: Axes) -> None:
+    low, high = axes.dataLim.intervaly
+    if low < 0 < high:
+        axes.axhline(0, color=INK, linewidth=0.8, zorder=1)
+
+
+def _logarithmic(axes: Axes, span: float) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if span < 300 else (1,), numticks=6))
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))

@@ -1,0 +1,102 @@
+"""Writing a result folder from the cache, once every task has been tried."""
+
+import platform
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from grnkit.errors import InferenceError, InputError
+from grnkit.io.cells import line
+from grnkit.recipe.plan import Plan
+from grnkit.registry import DISTRIBUTION, ROLES
+from grnkit.result.answer import EDGES, EXPORTS, Answer
+from grnkit.result.folder import Folder
+from grnkit.result.loader import FORMAT, MANIFEST, network_file
+from grnkit.result.rows import CURVES_HEADER, Row, rows, write_scores
+from grnkit.result.summary import Summary
+from grnkit.run.cache import Cache
+from grnkit.run.materials import Materials
+from grnkit.run.preflight import Examined
+
+LIBRARIES = ("numpy", "scipy", "numba")
+
+
+def file_names(plan: Plan) -> list[str]:
+    """The files that a run of this plan writes, as far as they are known before it."""
+    names = [MANIFEST, "recipe.yaml", "scores.tsv", "summary.tsv", "report.html", "figures/scores.svg"]
+    names += ["curves.tsv"] * ("curves" in plan.recipe.save) + [network_file(1)] * plan.saves_networks
+    return names + [EDGES, *EXPORTS] * plan.single
+
+
+def preload() -> None:
+    """Import the report's slow libraries, which is free while the workers are busy."""
+    import_module("grnkit.report.page")
+
+
+def write_result(
+    plan: Plan, cache: Cache, materials: Materials, examined: list[Examined], folder: Folder
+) -> None:
+    from grnkit.report.page import write_report
+
+    summary = Summary(plan)
+    with folder.staging() as draft:
+        write_scores(plan, _saving(plan, cache, summary, draft), draft / "scores.tsv")
+        answer = None
+        if plan.single:
+            *_, last = rows(plan, cache)
+            if last.outcome.bad_input:
+                raise InputError(last.outcome.error)
+            answer = Answer.of(last, cache, materials)
+        if (answer is None if plan.single else summary.failed == plan.count) and _has_answers(folder):
+            error = summary.failures[-1].error
+            raise InferenceError(f"{error}\nThe earlier result in {folder.path} is left as it was.")
+        if answer:
+            answer.write(draft)
+        summary.write(draft / "summary.tsv")
+        (draft / "recipe.yaml").write_text(plan.recipe_text, encoding="utf-8")
+        manifest = _manifest(plan, summary, answer)
+        write_report(draft, manifest, summary, examined, answer)
+        folder.publish(manifest)
+
+
+def _saving(plan: Plan, cache: Cache, summary: Summary, draft: Path) -> Iterator[Row]:
+    """The rows, whose curves and networks are saved, and added to the summary, as they pass."""
+    if saves_curves := "curves" in plan.recipe.save:
+        (draft / "curves.tsv").write_text(line(CURVES_HEADER), encoding="utf-8")
+    (draft / network_file(1)).parent.mkdir()
+    for row in rows(plan, cache):
+        summary.add(row)
+        if saves_curves:
+            with (draft / "curves.tsv").open("a", encoding="utf-8", newline="") as file:
+                file.writelines(row.curve_lines())
+        if plan.saves_networks and (stored := cache.network(row.task, row.outcome)):
+            (draft / network_file(row.number)).write_bytes(stored)
+        yield row
+
+
+def _has_answers(folder: Folder) -> bool:
+    manifest = folder.manifest()
+    return bool(manifest) and manifest["failed"] < manifest["tasks"]
+
+
+def _manifest(plan: Plan, summary: Summary, answer: Answer | None) -> dict[str, Any]:
+    recipe = plan.recipe
+    offers = filter(None, (recipe.registry.offer(e.kind) for role in ROLES for e in recipe.entries[role]))
+    versions = {name: version(name) for name in (DISTRIBUTION, *LIBRARIES)}
+    return {
+        "grnkit_format": FORMAT,
+        "title": recipe.title,
+        "key": plan.key,
+        "seed": recipe.seed,
+        "tasks": plan.count,
+        "failed": summary.failed,
+        "answer": answer and answer.task,
+        "links": answer and answer.network.link_count,
+        "headline": summary.headline,
+        "failures": [failure._asdict() for failure in summary.failures],
+        "notes": list(summary.notes),
+        "versions": {"python": platform.python_version()} | versions | {o.origin: o.version for o in offers},
+        "inputs": {str(path): known for path, known in plan.fingerprints.inputs.items()},
+    }

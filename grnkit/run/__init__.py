@@ -1,0 +1,1 @@
+"""Running a plan: inputs, workers, the cache and the result."""

@@ -1,0 +1,50 @@
+"""Outcomes on disk, by task key. Checksums make a damaged or half-written entry count as missing."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from grnkit.errors import GrnkitError
+from grnkit.recipe.tasks import Task
+from grnkit.run.outcome import Outcome, Reply
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._shards: set[str] = set()
+
+    def store(self, task: Task, reply: Reply) -> None:
+        if task.key[:2] not in self._shards:
+            (self.folder / task.key[:2]).mkdir(parents=True, exist_ok=True)
+            self._shards.add(task.key[:2])
+        for suffix, content in ((".npz", reply.network), (".task", reply.entry)):
+            if content:
+                with open(self._path(task, suffix), "wb") as file:  # noqa: PTH123
+                    file.write(content)
+
+    def is_done(self, task: Task) -> bool:
+        """Failed tasks are not done, and nor are those that lack their network or their control."""
+        outcome = Outcome.decode(self._read(task, ".task"))
+        if outcome is None or outcome.error or outcome.controlled != (task.control is not None):
+            return False
+        return not task.keeps_network or self.network(task, outcome) is not None
+
+    def outcome(self, task: Task) -> Outcome:
+        if outcome := Outcome.decode(self._read(task, ".task")):
+            return outcome
+        raise GrnkitError(f"The cache in {self.folder} changed during the run. Run the same command again.")
+
+    def network(self, task: Task, outcome: Outcome) -> bytes | None:
+        stored = self._read(task, ".npz")
+        return stored if sha256(stored).hexdigest() == outcome.network else None
+
+    def _read(self, task: Task, suffix: str) -> bytes:
+        try:
+            with open(self._path(task, suffix), "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            return b""
+
+    def _path(self, task: Task, suffix: str) -> str:
+        # Text, since building a Path would cost more than reading the entry.
+        return f"{self.folder}/{task.key[:2]}/{task.key}{suffix}"

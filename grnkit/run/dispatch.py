@@ -1,0 +1,76 @@
+"""Feeding the unfinished tasks to an executor in batches, and saving each reply as it comes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from grnkit.errors import PluginError
+from grnkit.recipe.plan import Plan
+from grnkit.recipe.tasks import Task
+from grnkit.run.batch import Batch, Executor
+from grnkit.run.cache import Cache
+from grnkit.run.materials import Materials
+from grnkit.run.outcome import Outcome, Reply
+from grnkit.run.perform import perform
+from grnkit.runtime import Advance
+
+BATCH_SECONDS = 0.25
+MOST_IN_BATCH = 200
+
+
+class Dispatcher:
+    def __init__(
+        self, plan: Plan, cache: Cache, materials: Materials, executor: Executor, cores: int
+    ) -> None:
+        self._plan, self._cache, self._materials = plan, cache, materials
+        self._executor, self._cores = executor, cores
+        self._batch_size = 1
+        self._crashed_once: set[str] = set()
+
+    def run(self, with_priors: bool, count: int, advance: Advance, meanwhile: Callable[[], None]) -> None:
+        """The `count` unfinished tasks with a prior, or those without, which are their controls."""
+        tasks: Iterable[Task] = (
+            task
+            for task in self._plan.tasks()
+            if (task.prior is not None) == with_priors and not self._cache.is_done(task)
+        )
+        while count:
+            unfinished: list[Task] = []
+            answers = self._executor.map(self._batches(iter(tasks), count))
+            meanwhile()
+            for batch, replies in answers:
+                for task, reply in zip(batch.tasks, replies, strict=False):
+                    # A worker can be killed for another's sake, as when memory runs out, so try twice.
+                    if reply.crashed and task.key not in self._crashed_once:
+                        self._crashed_once.add(task.key)
+                        unfinished.append(task)
+                    else:
+                        self._cache.store(task, reply)
+                        advance(1)
+                unfinished += batch.tasks[len(replies) :]
+                self._adapt(replies)
+            tasks, count = unfinished, len(unfinished)
+
+    def _adapt(self, replies: list[Reply]) -> None:
+        last = Outcome.decode(replies[-1].entry)
+        fitting = int(BATCH_SECONDS / max(last.seconds if last else 0.0, 1e-6))
+        self._batch_size = max(1, min(fitting, 4 * len(replies), MOST_IN_BATCH))
+
+    def _batches(self, tasks: Iterator[Task], count: int) -> Iterator[Batch]:
+        recipe, slots = self._plan.recipe, self._executor.slots
+        threads, few = max(1, self._cores // count), count <= slots
+        # Batches shrink towards the end, so that the workers finish together.
+        while chosen := list(islice(tasks, max(1, min(self._batch_size, count // (2 * slots))))):
+            count -= len(chosen)
+            yield Batch(perform, chosen, self._supplies(chosen), recipe.plugins, recipe.timeout, threads, few)
+
+    def _supplies(self, tasks: list[Task]) -> dict[object, object]:
+        supplies: dict[object, object] = {}
+        for task in tasks:
+            # The worker will meet the same fault, and record it.
+            with suppress(PluginError):
+                supplies |= self._materials.supplies(task)
+            if task.control and task.control.key not in supplies:
+                if stored := self._cache.network(task.control, self._cache.outcome(task.control)):
+                    supplies[task.control.key] = stored
+        return supplies

@@ -1,0 +1,93 @@
+"""The networks, datasets and priors that tasks start from, made once and remembered while they fit."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar, cast
+
+from grnkit import contracts
+from grnkit.components import NetworkSource, PriorSource
+from grnkit.model.dataset import Dataset
+from grnkit.model.network import Network
+from grnkit.model.prior import Prior
+from grnkit.recipe.tasks import Case, Step, Task
+from grnkit.result.storage import decode_network
+
+Made = TypeVar("Made")
+FEWEST_KEPT, MOST_KEPT = 4, 256
+
+
+class Blinded(NamedTuple):
+    """A dataset as methods see it, and its truth in the same gene order."""
+
+    data: Dataset
+    truth: Network | None
+
+
+class Materials:
+    def __init__(self, budget_bytes: float) -> None:
+        self.supplied: dict[object, Any] = {}
+        """What another process has made already, by key."""
+        self._kept: OrderedDict[object, tuple[object, int]] = OrderedDict()
+        self._spare = budget_bytes
+
+    def dataset(self, case: Case) -> Blinded:
+        return self._remembered(case.key, lambda: self._dataset(case))
+
+    def prior(self, case: Case, step: Step[PriorSource]) -> Prior:
+        data, truth = self.dataset(case)
+        return self._remembered(
+            self._prior_key(case, step),
+            lambda: contracts.loaded(step.component, data.genes, truth, step.rng()),
+        )
+
+    def control(self, task: Task) -> Network | None:
+        if task.control is None or task.control.key not in self.supplied:
+            return None
+        stored = self.supplied[task.control.key]
+        return self._remembered(("control", task.control.key), lambda: decode_network(stored))
+
+    def supplies(self, task: Task) -> dict[object, object]:
+        """What a task takes from the user's files, so that workers need neither the files nor the time."""
+        if not task.case.imported:
+            return {}
+        supplies: dict[object, object] = {task.case.key: self.dataset(task.case)}
+        if task.prior and not task.prior.component.needs_truth:
+            supplies[self._prior_key(task.case, task.prior)] = self.prior(task.case, task.prior)
+        return supplies
+
+    def _prior_key(self, case: Case, step: Step[PriorSource]) -> object:
+        return step.key, case.key if step.component.needs_truth else self.dataset(case).data.genes
+
+    def _network(self, step: Step[NetworkSource], measured: tuple[str, ...] | None) -> Network:
+        return self._remembered(
+            (step.key, measured), lambda: contracts.built(step.component, measured, step.rng())
+        )
+
+    def _dataset(self, case: Case) -> Blinded:
+        network = self._network(case.network, None) if case.network and not case.imported else None
+        data = contracts.generated(case.data.component, network, case.data.rng())
+        if case.network and case.imported:
+            truth: Network | None = self._network(case.network, data.genes)
+        else:
+            truth = data.truth or network
+        return Blinded(replace(data, truth=None), truth and truth.aligned(data.genes))
+
+    def _remembered(self, key: object, make: Callable[[], Made]) -> Made:
+        if key not in self._kept:
+            made = self.supplied[key] if key in self.supplied else make()
+            self._kept[key] = made, _size(made)
+            self._spare -= self._kept[key][1]
+            while len(self._kept) > (FEWEST_KEPT if self._spare < 0 else MOST_KEPT):
+                self._spare += self._kept.popitem(last=False)[1][1]
+        self._kept.move_to_end(key)
+        return cast(Made, self._kept[key][0])
+
+
+def _size(made: object) -> int:
+    """Rough bytes, with room for the views that methods cache on these objects."""
+    if isinstance(made, Blinded):
+        return 2 * made.data.values.nbytes + 1_000 * len(made.data.samples) + _size(made.truth)
+    if isinstance(made, Network):
+        return 3 * made.weight_columns.nbytes + 1_000 * len(made.genes)
+    return 4 * made.links.confidence.nbytes + 8 * len(made.genes) ** 2 if isinstance(made, Prior) else 0

@@ -1,0 +1,79 @@
+"""Before any work: read the user's files, say what they hold, and refuse parts that do not fit together."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import NamedTuple
+
+from grnkit.checks import Finding, examine
+from grnkit.errors import InputError, PluginError
+from grnkit.recipe.plan import Plan
+from grnkit.recipe.tasks import Case
+from grnkit.run.batch import Batch
+from grnkit.run.materials import Materials
+from grnkit.run.outcome import Outcome
+from grnkit.run.perform import probe, refuse_misfit
+from grnkit.run.supervisor import Pool
+
+MOST_EXAMINED = 12
+logger = logging.getLogger(__name__)
+
+
+class Examined(NamedTuple):
+    name: str
+    findings: list[Finding]
+
+
+def preflight(plan: Plan, materials: Materials, pool: Pool) -> list[Examined]:
+    """The checks of the first imported datasets. A plugin's own faults are left to fail its tasks."""
+    examined: list[Examined] = []
+    unreferenced = 0
+    for case in plan.imported_cases():
+        with suppress(PluginError):
+            data, truth = materials.dataset(case)
+            unreferenced += truth is None
+            with _naming(case, data.name, plan):
+                for step in plan.priors(case):
+                    if not step.component.needs_truth:
+                        materials.prior(case, step)
+                for task in plan.tasks_on(case, firsts=True):
+                    refuse_misfit(task, materials)
+            if len(examined) < MOST_EXAMINED:
+                priors = [materials.prior(case, step) for step in islice(plan.priors(case), 1)]
+                examined.append(Examined(data.name or case.data.variant.title, examine(data, *priors)))
+    for evaluator in plan.evaluators:
+        # One network is worth having without its scores, but a comparison is not.
+        if unreferenced == plan.datasets and evaluator.component.needs_truth and not plan.single:
+            raise InputError(
+                f"The evaluator {evaluator.label} needs a reference network, and the data bring none. "
+                "Give one under `networks`, as in {use: file, with: {path: reference.tsv}}."
+            )
+    _probe_simulations(plan, pool)
+    if plan.datasets == 1:
+        for finding in (finding for each in examined for finding in each.findings):
+            level = logging.WARNING if finding.level == "warning" else logging.INFO
+            logger.log(level, "%s", finding.text, extra={"topic": finding.topic})
+    return examined
+
+
+def _probe_simulations(plan: Plan, pool: Pool) -> None:
+    """Try the first dataset of each simulator, in a worker, where a crash does no harm."""
+    for case in plan.simulated_cases(firsts=True):
+        tasks = list(plan.tasks_on(case, firsts=True))
+        while tasks:
+            replies = pool.run(Batch(probe, tasks, {}, plan.recipe.plugins, plan.recipe.timeout).parcel())
+            for outcome in filter(None, (Outcome.decode(reply.entry) for reply in replies)):
+                if outcome.bad_input:
+                    raise InputError(f"With the data {case.data.variant.title}: {outcome.error}")
+            tasks = tasks[len(replies) :]
+
+
+@contextmanager
+def _naming(case: Case, name: str, plan: Plan) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if plan.datasets == 1:
+            raise
+        raise InputError(f"With the data {name or case.data.variant.title}: {error}") from None
