@@ -87,7 +87,7 @@ class Aliases:
 
 def read_aliases(paths: Sequence[Path], needed: Iterable[str]) -> list[Aliases]:
     """One table for each plain file, and one for STRING's, of which only the `needed` names are kept."""
-    tables = [read_table(path, header=None, known=_HEADINGS) for path in paths]
+    tables = list(map(_open, paths))
     from_string = [table for table in tables if is_string_names(table)]
     plain = [_plain_aliases(table) for table in tables if table not in from_string]
     if not from_string:
@@ -103,6 +103,12 @@ def read_aliases(paths: Sequence[Path], needed: Iterable[str]) -> list[Aliases]:
     }
     claims = (claim for table in from_string for claim in _string_claims(table, keys))
     return [*plain, Aliases(claims, taxon=taxa.pop())]
+
+
+def _open(path: Path) -> Table:
+    # STRING quotes nothing, and some of its aliases start with a quote that never closes.
+    table = read_table(path, header=None, known=_HEADINGS, quotes=False)
+    return table if is_string_names(table) else read_table(path, header=None, known=_HEADINGS)
 
 
 def is_string_names(table: Table) -> bool:

@@ -41,13 +41,16 @@ MOST_VALUES = 200_000_000
 """The most numbers that are read into memory from one table."""
 
 
-def read_table(path: Path | str, header: bool | None = True, known: Collection[str] = ()) -> "Table":
+def read_table(
+    path: Path | str, header: bool | None = True, known: Collection[str] = (), quotes: bool = True
+) -> "Table":
     """Open a table. Only its first rows are read until more is asked for.
 
     With `header=None`, the first row is a header if it has one of the `known` column names, starts with
     `#`, or has words above columns of numbers. `known` also helps to tell a header from a title.
+    With `quotes=False`, a quote in a tab-separated file is a character like any other.
     """
-    return Table(Path(path), header, known)
+    return Table(Path(path), header, known, quotes)
 
 
 def peek(path: Path, header: bool | None = True, known: Collection[str] = ()) -> "Table | None":
@@ -66,9 +69,9 @@ class Table:
     head: list[list[str]]
     """The first rows of data, which cost nothing more to look at."""
 
-    def __init__(self, path: Path, header: bool | None, known: Collection[str]) -> None:
+    def __init__(self, path: Path, header: bool | None, known: Collection[str], quotes: bool) -> None:
         self.path = path
-        self._source = source = Source(path)
+        self._source = source = Source(path, quotes)
         if not source.head:
             raise InputError(f"{path} is empty.")
         start, self.has_header = find_start(source.head, header, known, source.separator == " ")

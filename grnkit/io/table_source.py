@@ -1,7 +1,6 @@
 """From a file, plain, gzipped or a workbook, to numbered rows of text cells."""
 
 import csv
-import gzip
 import io
 import re
 import zlib
@@ -9,8 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from zipfile import BadZipFile
+
+from isal import igzip, isal_zlib
 
 from grnkit.errors import InputError
 
@@ -38,8 +39,8 @@ def clean(cell: str) -> str:
 class Source:
     """A file that can be read as rows any number of times."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, quotes: bool = True) -> None:
+        self.path, self.quotes = path, quotes
         with self.open() as stream:
             head = stream.read(HEAD_BYTES)
             self.small = len(head) < HEAD_BYTES
@@ -59,6 +60,7 @@ class Source:
         self._text, self.encoding = self._decode(head)
         lines = list(islice(_lines(self._text), 4 * HEAD_ROWS))
         self.separator = _separator(lines)
+        self.quotes = quotes or self.separator != "\t"
         self.head = list(islice(self._split(lines), HEAD_ROWS))
 
     @contextmanager
@@ -66,8 +68,8 @@ class Source:
         """The file's bytes, unpacked."""
         try:
             with self.path.open("rb") as raw:
-                yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                yield igzip.IGzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
             raise InputError(f"{self.path} is damaged or cut short ({error}). Fetch it again.") from None
         except OSError as error:
             raise InputError(f"Cannot read {self.path}: {error.strerror or error}.") from None
@@ -104,7 +106,8 @@ class Source:
             line.replace('"', "") if line.startswith("#") else line.strip() if self.separator == " " else line
             for line in lines
         )
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, quoting=quoting)
         line = 1
         try:
             for raw in reader:

@@ -1,6 +1,8 @@
 """Batches of a table's columns, and the fast way to them through pyarrow."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -8,6 +10,8 @@ import numpy as np
 from grnkit.io.table_layout import is_comment
 from grnkit.io.table_source import Source, clean
 from grnkit.model.arrays import Floats, Ints
+
+BATCH_BYTES = 1 << 24
 
 
 class Labels(NamedTuple):
@@ -52,37 +56,43 @@ def arrow_batches(
 
     from grnkit.runtime import thread_count
 
-    text = pa.dictionary(pa.int32(), pa.string())
     # The first column shows comments and empty rows.
-    types = {f"f{k}": text for k in (0, *labels)} | {f"f{k}": pa.float64() for k in numbers}
+    types = {f"f{k}": pa.string() for k in (0, *labels)} | {f"f{k}": pa.float64() for k in numbers}
     reading = csv.ReadOptions(
         skip_rows=line,
         column_names=[f"f{k}" for k in range(width)],
         encoding=source.encoding.replace("_", "-"),
-        block_size=min(max(1 << 22, width << 13), 1 << 26),
+        block_size=min(max(1 << 20, width << 13), 1 << 26),
         use_threads=thread_count() > 1,
     )
-    parsing = csv.ParseOptions(delimiter=source.separator, ignore_empty_lines=False)
+    parsing = csv.ParseOptions(
+        delimiter=source.separator, quote_char=source.quotes and '"', ignore_empty_lines=False
+    )
     converting = csv.ConvertOptions(
         column_types=types, include_columns=list(types), decimal_point=mark, null_values=["", "NA", "#N/A"]
     )
     with source.open() as stream:
         try:
-            with csv.open_csv(stream, reading, parsing, converting) as reader:
-                for block in reader:
-                    batch = _batch(block, line, labels, numbers)
+            with csv.open_csv(stream, reading, parsing, converting) as reader, ThreadPoolExecutor(1) as ahead:
+                # Small blocks parse fastest, but a batch costs Python work for each distinct name in it.
+                count = max(1, BATCH_BYTES // reading.block_size)
+                parsed = ahead.submit(list, islice(reader, count))
+                while blocks := parsed.result():
+                    parsed = ahead.submit(list, islice(reader, count))
+                    block = pa.concat_batches(blocks)
+                    batch = _batch(block, line, labels, numbers, source.quotes)
                     yield batch
                     line += block.num_rows
         except (pa.ArrowInvalid, UnicodeError):
             raise IrregularError(line) from None
 
 
-def _batch(block: Any, line: int, labels: Sequence[int], numbers: Sequence[int]) -> Batch:
+def _batch(block: Any, line: int, labels: Sequence[int], numbers: Sequence[int], quotes: bool) -> Batch:
     values = np.empty((block.num_rows, 0))
     if numbers:
         values = np.asarray(block.select([f"f{k}" for k in numbers]).to_tensor(null_to_nan=True))
-    texts = {k: _labels(block[f"f{k}"]) for k in (0, *labels) if k not in numbers}
-    if np.isinf(values).any() or any('"' in "".join(texts[k].names) for k in labels):
+    texts = {k: _labels(block[f"f{k}"]) for k in {0, *labels} if k not in numbers}
+    if np.isinf(values).any() or (quotes and any('"' in "".join(texts[k].names) for k in labels)):
         raise IrregularError(line)
     lines = np.arange(line + 1, line + 1 + block.num_rows)
     empty = np.isnan(values).all(axis=1)
@@ -97,4 +107,5 @@ def _batch(block: Any, line: int, labels: Sequence[int], numbers: Sequence[int])
 
 
 def _labels(column: Any) -> Labels:
+    column = column.dictionary_encode()
     return Labels(list(map(clean, column.dictionary.to_pylist())), np.from_dlpack(column.indices))
