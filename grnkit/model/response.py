@@ -1,16 +1,19 @@
 """What a fitted network expects from a new perturbation."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from grnkit.errors import InferenceError, InputError, suggestion
+from grnkit.errors import InputError, suggestion
 from grnkit.model.arrays import Floats, Ints, positions
 from grnkit.model.design import KINDS, Kind, Perturbation
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
     from grnkit.model.dataset import Dataset
     from grnkit.model.network import Network
 
@@ -23,17 +26,19 @@ DIRECTIONS = np.array([-1.0, -1.0, 1.0])
 
 # Sweeps, and the share of the way that each goes. Whole steps finish a network without cycles,
 # and shorter ones calm negative feedback.
-_SCHEDULE = ((12, 1.0), (100, 0.5), (2_000, 0.1))
+_SCHEDULE = [(4, 1.0)] * 2 + [(8, 0.7)] * 6 + [(20, 0.4)] * 5 + [(100, 0.1)] * 15
+_RUNAWAY = 1e7
+_WEAKENING = 0.7
 
 
 class Pushes(NamedTuple):
-    """Parallel arrays with an entry for each perturbation, in `count` experiments."""
+    """Parallel arrays with an entry for each perturbation, and the number of experiments."""
 
     gene: Ints
     experiment: Ints
     kind: Ints
     size: Floats
-    count: int  # type: ignore[assignment]
+    experiments: int
 
     @classmethod
     def of(cls, experiments: Sequence[Sequence[Perturbation]], genes: Sequence[str]) -> "Pushes":
@@ -121,11 +126,14 @@ class Response:
         usual = KINDS[int(self.usual[0])]
         like = (usual, float(self.usual[1])) if kind in (None, usual) else (kind or usual, None)
         known = set(genes)
-        changes = self.settle(Pushes.of([_parse(each, known, *like) for each in experiments], genes))
-        if changes is None:
-            raise InferenceError(
-                "The network's feedback reaches no steady state under this perturbation. "
-                "Predict from a sparser network, or pass the data so that its links are refitted."
+        changes, weakened = self.settle(
+            Pushes.of([_parse(each, known, *like) for each in experiments], genes)
+        )
+        if weakened:
+            logging.getLogger("grnkit").warning(
+                "The network's feedback reaches no steady state in %d of the experiments. "
+                "Their predictions are rough: the links were weakened until it did.",
+                weakened,
             )
         return changes
 
@@ -139,34 +147,49 @@ class Response:
         kept = np.where(np.isinf(self.floor[gene]) & whole, 1 - size * (1 - self.knockout_kept), 1.0)
         return own, kept * (1 - own / self.floor[gene])
 
-    def settle(self, pushes: Pushes, tolerance: float = 1e-8) -> Floats | None:
-        """The steady state, genes × experiments, or None if the feedback does not come to rest."""
+    def settle(self, pushes: Pushes, tolerance: float = 1e-8) -> tuple[Floats, int]:
+        """Steady states, genes × experiments, and how many were reached only with weakened links."""
         from scipy.sparse import csr_array
 
         # Only genes that regulate, or are perturbed, need iterating. The others follow in one step.
         core = np.union1d(self.regulator, pushes.gene)
         shape = (len(self.baseline), len(core))
         links = csr_array((self.slope, (self.target, np.searchsorted(core, self.regulator))), shape=shape)
-        among, floor, ceiling = links[core], self.floor[core, None], self.ceiling[core, None]
-        own, kept = self.direct(pushes)
         cells = np.searchsorted(core, pushes.gene), pushes.experiment
-        activity = np.zeros((len(core), pushes.count))
-        precision = tolerance * np.abs(own).max(initial=0.0)
-        for step in (step for sweeps, step in _SCHEDULE for _ in range(sweeps)):
-            gap = np.clip(among @ activity, floor, ceiling)
-            gap[cells] = kept * gap[cells] + own
-            gap -= activity
-            distance = np.abs(gap).max(initial=0.0)
-            if distance <= precision:
-                changes: Floats = links @ activity
-                np.clip(changes, self.floor[:, None], self.ceiling[:, None], out=changes)
-                shown = pushes.kind != INHIBITOR
-                changes[pushes.gene[shown], pushes.experiment[shown]] = (activity + gap)[cells][shown]
-                return changes
-            if distance > 1e9 * precision / tolerance:
-                break
-            activity += step * gap
-        return None
+        own, kept = np.zeros((len(core), pushes.experiments)), np.ones((len(core), pushes.experiments))
+        own[cells], kept[cells] = self.direct(pushes)
+        bounds = self.floor[core, None], self.ceiling[core, None]
+        activity, strength = np.zeros(own.shape), np.ones(pushes.experiments)
+        left, factor = np.arange(pushes.experiments), 1.0
+        while len(left):
+            activity[:, left] = _rest(factor * links[core], own[:, left], kept[:, left], bounds, tolerance)
+            left = left[np.isnan(activity[:, left]).any(axis=0)]
+            factor = strength[left] = _WEAKENING * factor
+        changes: Floats = links @ (activity * strength)
+        np.clip(changes, self.floor[:, None], self.ceiling[:, None], out=changes)
+        shown = pushes.kind != INHIBITOR
+        changes[pushes.gene[shown], pushes.experiment[shown]] = activity[cells][shown]
+        return changes, int(np.count_nonzero(strength < 1))
+
+
+def _rest(
+    links: "csr_array", own: Floats, kept: Floats, bounds: tuple[Floats, Floats], tolerance: float
+) -> Floats:
+    """Where each column comes to rest by damped iteration, or NaN if it runs away or keeps moving."""
+    rest, x = np.full(own.shape, np.nan), own.copy()
+    columns, size = np.arange(own.shape[1]), np.abs(own).max(axis=0, initial=0.0)
+    for sweeps, step in _SCHEDULE:
+        for _ in range(sweeps):
+            gap = np.clip(links @ x, *bounds) * kept + own - x
+            x += step * gap
+        distance = np.abs(gap).max(axis=0, initial=0.0)
+        still = distance <= tolerance * size
+        rest[:, columns[still]] = x[:, still]
+        moving = ~still & (distance < _RUNAWAY * size)
+        if not moving.any():
+            break
+        x, own, kept, columns, size = (each[..., moving] for each in (x, own, kept, columns, size))
+    return rest
 
 
 def _parse(experiment: Experiment, genes: set[str], kind: Kind, strength: float | None) -> list[Perturbation]:

@@ -1,81 +1,102 @@
-"""Fit a `Response`: the network says which links exist, and the data how strong they are.
+"""Fit a `Response`: the network says which links to try, and the data how strong they are.
 
-Each gene is regressed on its regulators. Their measured changes are mostly noise, which would pull
-the slopes to zero, so the regressors are the model's own predictions, plus whatever stands clear of
-the noise around them. A few rounds of this are two-stage least squares with the design as instrument.
+Each gene is regressed on its regulators. Their measured changes are mostly noise, which would pull the
+slopes to zero, so the regression is two-stage least squares. Its instrument is the last round's
+prediction, plus whatever stands clear of the noise around it.
 """
 
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from grnkit.errors import InputError, listing
-from grnkit.model.arrays import Floats, Ints, positions
+from grnkit.model.arrays import Bools, Floats, Ints, positions
 from grnkit.model.dataset import Dataset
-from grnkit.model.network import Network
+from grnkit.model.network import Edges, Network
 from grnkit.model.response import DIRECTIONS, Pushes, Response
 from grnkit.model.scales import RELATIVE_SCALES, median_present
 
 MOST_REGULATORS = 20
+RANKED_PER_GENE = 3
 _ROUNDS = 3
-_CLEAR = 3.0  # In standard deviations of the noise.
-_HEADROOM = 1.0
-_RIDGE = 1.0
-_VALUES_PER_BATCH = 500_000
+_CLEAR = 3.5  # In standard deviations of the noise.
+_PROOF = 1.0  # In standard errors, for a link that was ranked but not selected.
+_HEADROOM = 1.5  # Regulation may raise a level this many times further than any experiment did.
+_LIKENESS = 30.0  # How firmly a perturbation's effect on its target is drawn to that of its kind.
+_VALUES_PER_BATCH = 200_000
+
+
+class _Observed(NamedTuple):
+    """In the network's gene order."""
+
+    Y: Floats
+    pushes: Pushes
+    baseline: Floats
+    reach: Floats
+    """Each gene's largest change. In these units one penalty suits all genes and any scale."""
 
 
 def fit(network: Network, data: Dataset) -> Response:
-    Y, pushes, baseline = _observations(network, data)
-    response = _unlinked(network, data, Y, pushes, baseline)
-    controls = max(sum(sample.control and sample.time is None for sample in data.samples), 1)
-    # A gene with no links, and never perturbed, is predicted not to change.
-    rows = np.union1d(np.union1d(response.target, response.regulator), pushes.gene)
+    observed = _observe(network, data)
+    links = _candidates(network)
+    response = _unlinked(links, data, observed)
+    Y, pushes, _, _ = observed
+    rows, sources = np.union1d(links.target, pushes.gene), np.unique(links.regulator)
     predicted = np.zeros(Y.shape)
+    typical = response.effect
     for round_ in range(_ROUNDS):
-        chosen = rows if round_ else np.arange(len(Y))
-        residual = Y[chosen] - predicted[chosen]
-        centre = np.nan_to_num(median_present(residual))
-        noise = np.zeros(len(Y))
-        noise[chosen] = 1.4826 * np.nan_to_num(median_present(np.abs(residual - centre[:, None])))
-        if data.scale not in RELATIVE_SCALES and not round_:
-            # Most samples leave a gene alone, so they say more of its baseline than a few controls do.
-            doubt = _CLEAR * noise / np.sqrt(controls)
-            shift = np.clip(centre, np.maximum(-doubt, 0.9 * response.floor), doubt)
-            Y -= shift[:, None]
-            response = replace(
-                response,
-                baseline=baseline + shift,
-                floor=response.floor - shift,
-                ceiling=np.maximum(response.ceiling - shift, 0),
-            )
-        sources = np.unique(response.regulator)
-        predicted[sources] += _clear_of_noise(Y[sources] - predicted[sources], noise[sources, None])
-        response, predicted = _calmed(_regressed(response, Y, predicted, noise, pushes), pushes)
-    return response
+        if round_:
+            predicted = response.settle(pushes, tolerance=1e-4)[0]
+        noise = _centre_and_noise(Y - predicted)[1]
+        residual = np.nan_to_num(Y[sources] - predicted[sources])
+        predicted[sources] += residual / (1 + _doubt(residual, _CLEAR * noise[sources, None]))
+        response = _regressed(
+            replace(response, effect=typical), links.weight != 0, rows, observed, predicted, noise
+        )
+    kept = np.abs(response.slope) * observed.reach[links.regulator] > 0.1 * noise[links.target]
+    return replace(
+        response, target=links.target[kept], regulator=links.regulator[kept], slope=response.slope[kept]
+    )
 
 
-def _observations(network: Network, data: Dataset) -> tuple[Floats, Pushes, Floats]:
-    """Changes, what caused them and the baseline, in the network's gene order."""
+def _observe(network: Network, data: Dataset) -> _Observed:
     rows = positions(network.genes, data.genes)
     if (rows < 0).any():
         absent = listing(network.genes[row] for row in np.flatnonzero(rows < 0))
         raise InputError(f"The data lack these genes of the network: {absent}. Pass the data it came from.")
-    inside = {data.genes[row] for row in rows}
+    genes = [data.genes[row] for row in rows]
+    inside = set(genes)
     used = [k for k in data.targeted if all(each.target in inside for each in data.samples[k].perturbations)]
     if not used:
         raise InputError(
             " ".join(["A prediction needs steady states that perturb measured genes.", *data.left_out()])
         )
-    pushes = Pushes.of([data.samples[k].perturbations for k in used], [data.genes[row] for row in rows])
-    return data.deviations(used)[rows], pushes, np.nan_to_num(data.baseline()[rows])
+    Y, baseline = data.deviations(used)[rows], np.nan_to_num(data.baseline()[rows])
+    if data.scale not in RELATIVE_SCALES:
+        # Most samples leave a gene alone, so they may correct its baseline, within the controls' error.
+        centre, noise = _centre_and_noise(Y)
+        controls = max(sum(sample.control and sample.time is None for sample in data.samples), 1)
+        shift = np.clip(centre, *(sign * _CLEAR * noise / np.sqrt(controls) for sign in (-1, 1)))
+        Y -= shift[:, None]
+        baseline += shift
+    reach = np.maximum(np.nanmax(np.abs(Y), axis=1, initial=0.0), 1e-100)
+    return _Observed(Y, Pushes.of([data.samples[k].perturbations for k in used], genes), baseline, reach)
 
 
-def _unlinked(network: Network, data: Dataset, Y: Floats, pushes: Pushes, baseline: Floats) -> Response:
+def _candidates(network: Network) -> Edges:
+    """The selected links and the best of the ranked ones, by target, and no more than a gene can take."""
+    edges = network.edges(RANKED_PER_GENE * len(network.genes))
+    order = np.lexsort((edges.weight == 0, edges.target))
+    order = order[((edges.weight != 0) | (edges.score > network.score_columns.min(initial=0.0)))[order]]
+    rank = np.arange(len(order)) - np.searchsorted(edges.target[order], edges.target[order])
+    return Edges._make(column[order[rank < MOST_REGULATORS]] for column in edges)
+
+
+def _unlinked(links: Edges, data: Dataset, observed: _Observed) -> Response:
     """The model before any regression: slopes of 0, and each kind of perturbation as strong as is typical."""
-    regulator, target, _, _ = network.edges(0)
-    order = np.argsort(target, kind="stable")
-    order = order[np.arange(len(order)) - np.searchsorted(target[order], target[order]) < MOST_REGULATORS]
+    Y, pushes, baseline, _ = observed
     absolute = data.scale == "linear" and (baseline >= 0).all() and baseline.any()
     unit = np.maximum(baseline, 1e-9 * baseline.max()) if absolute else np.ones(len(Y))
     seen = Y[pushes.gene, pushes.experiment] / (DIRECTIONS[pushes.kind] * pushes.size * unit[pushes.gene])
@@ -87,9 +108,9 @@ def _unlinked(network: Network, data: Dataset, Y: Floats, pushes: Pushes, baseli
     unbounded = np.full(len(Y), np.inf)
     return Response(
         baseline=baseline,
-        target=target[order],
-        regulator=regulator[order],
-        slope=np.zeros(len(order)),
+        target=links.target,
+        regulator=links.regulator,
+        slope=np.zeros(len(links.target)),
         effect=(DIRECTIONS * by_kind)[:, None] * unit,
         floor=-unit if absolute else -unbounded,
         ceiling=_HEADROOM * np.nanmax(Y, axis=1, initial=0.0) if absolute else unbounded,
@@ -98,40 +119,63 @@ def _unlinked(network: Network, data: Dataset, Y: Floats, pushes: Pushes, baseli
     )
 
 
-def _clear_of_noise(values: Floats, noise: Floats) -> Floats:
-    """Values well above the noise as they are, those within it as 0, and a smooth step between."""
-    values = np.nan_to_num(values)
-    ratio = np.minimum(np.abs(values) / np.maximum(_CLEAR * noise, 1e-100), 100) ** 6
-    return np.asarray(values * ratio / (1 + ratio))
+def _centre_and_noise(values: Floats) -> tuple[Floats, Floats]:
+    """Each row's median, and the standard deviation that its median absolute deviation implies."""
+    centre = np.nan_to_num(median_present(values))
+    return centre, 1.4826 * np.nan_to_num(median_present(np.abs(values - centre[:, None])))
 
 
-def _regressed(response: Response, Y: Floats, X: Floats, noise: Floats, pushes: Pushes) -> Response:
-    """New slopes and effects, by a ridge regression of each gene on its regulators' X and its own pushes."""
-    kinds = len(DIRECTIONS)
+def _doubt(values: Floats, bar: Floats) -> Floats:
+    """The odds that a value is noise: even at the bar, and steep on both sides of it."""
+    return np.asarray(np.minimum(bar / np.maximum(np.abs(values), 1e-100), 100) ** 6)
+
+
+def _regressed(
+    response: Response, selected: Bools, rows: Ints, observed: _Observed, X: Floats, noise: Floats
+) -> Response:
+    """New slopes and effects: each gene on its regulators and its own pushes, with X as the instrument."""
+    Y, pushes, _, reach = observed
     _, kept = response.direct(pushes)
-    reach = np.maximum(np.nanmax(np.abs(Y), axis=1, initial=0.0), 1e-100)
+    variance, strongest = (noise / reach) ** 2 + 1e-10, pushes.size.max()
     degrees = np.bincount(response.target, minlength=len(Y))
     first = np.cumsum(degrees) - degrees
     slope, effect = response.slope.copy(), response.effect.copy()
-    for degree, rows in _batches(degrees, np.union1d(response.target, pushes.gene), pushes.count):
-        links = first[rows, None] + np.arange(degree)
+    for degree, genes in _batches(degrees, rows, pushes.experiments):
+        links = first[genes, None] + np.arange(degree)
         sources = response.regulator[links]
-        # In units of each gene's largest change, so that one penalty suits all genes and any scale.
-        design = np.zeros((len(rows), degree + kinds, pushes.count))
-        design[:, :degree] = X[sources] / reach[sources, None]
-        hit = np.flatnonzero(np.isin(pushes.gene, rows))
-        row, column = np.searchsorted(rows, pushes.gene[hit]), pushes.experiment[hit]
-        design[row, :degree, column] *= kept[hit, None]
-        design[row, degree + pushes.kind[hit], column] = pushes.size[hit]
-        y = Y[rows] / reach[rows, None]
-        design *= ~np.isnan(y)[:, None]
-        expected = np.hstack([np.zeros(links.shape), effect[:, rows].T / reach[rows, None]])
-        penalty = ((noise / reach)[rows, None] ** 2 * _RIDGE + 1e-10) * ([degree] * degree + [1] * kinds)
-        gram = design @ design.transpose(0, 2, 1) + penalty[:, None] * np.eye(degree + kinds)
-        moment = design @ np.nan_to_num(y)[..., None] + (penalty * expected)[..., None]
-        solved = np.linalg.solve(gram, moment)[..., 0] * reach[rows, None]
-        slope[links], effect[:, rows] = solved[:, :degree] / reach[sources], solved[:, degree:].T
+        pair = np.zeros((2, len(genes), degree + len(DIRECTIONS), pushes.experiments))
+        pair[:, :, :degree] = X[sources], np.where(np.isnan(Y[sources]), X[sources], Y[sources])
+        pair[:, :, :degree] /= reach[sources, None]
+        hit = np.flatnonzero(np.isin(pushes.gene, genes))
+        row, column = np.searchsorted(genes, pushes.gene[hit]), pushes.experiment[hit]
+        pair[:, row, :degree, column] *= kept[hit, None, None]
+        pair[:, row, degree + pushes.kind[hit], column] = pushes.size[hit] / strongest
+        instruments, design = pair * ~np.isnan(Y[genes, None])
+        exact = np.full((len(genes), len(DIRECTIONS)), 1e-10)
+        projection = _inverse_gram(instruments, np.hstack([variance[sources], exact]))
+        design = design @ instruments.mT @ projection @ instruments
+        y, typical = np.nan_to_num(Y[genes]), effect[:, genes].T * strongest
+        y -= np.einsum("gk,gks->gs", typical, design[:, degree:])
+        solved = _ridge(design, y / reach[genes, None], variance[genes, None], selected[links])
+        slope[links] = solved[:, :degree] * reach[genes, None] / reach[sources]
+        effect[:, genes] += solved[:, degree:].T * reach[genes] / strongest
     return replace(response, slope=slope, effect=effect)
+
+
+def _ridge(design: Floats, y: Floats, variance: Floats, selected: Bools) -> Floats:
+    """A regression for each gene, in which a link that was only ranked must stand clear of its error."""
+    degree = selected.shape[1]
+    penalty = variance * ([degree] * degree + [_LIKENESS] * len(DIRECTIONS))
+    moment = design @ y[..., None]
+    inverse = _inverse_gram(design, penalty)
+    spread = np.diagonal(inverse, axis1=1, axis2=2)[:, :degree]
+    doubt = _doubt((inverse @ moment)[:, :degree, 0], _PROOF * np.sqrt(variance * np.abs(spread)))
+    penalty[:, :degree] += np.where(selected, 0, doubt / np.abs(spread))
+    return np.asarray(_inverse_gram(design, penalty) @ moment)[..., 0]
+
+
+def _inverse_gram(design: Floats, penalty: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(design @ design.mT + penalty[:, None] * np.eye(design.shape[1])), float)
 
 
 def _batches(degrees: Ints, rows: Ints, samples: int) -> list[tuple[int, Ints]]:
@@ -142,10 +186,3 @@ def _batches(degrees: Ints, rows: Ints, samples: int) -> list[tuple[int, Ints]]:
         size = 1 + _VALUES_PER_BATCH // ((degree + len(DIRECTIONS)) * samples)
         batches += [(degree, alike[start : start + size]) for start in range(0, len(alike), size)]
     return batches
-
-
-def _calmed(response: Response, pushes: Pushes) -> tuple[Response, Floats]:
-    """The model, with its links weakened until every experiment settles, and its predictions."""
-    while (predicted := response.settle(pushes, tolerance=1e-4)) is None:
-        response = replace(response, slope=0.8 * response.slope)
-    return response, predicted
