@@ -17,7 +17,8 @@ from grnkit_plugins.lpnet.validation import Folds, lambda_grid, leave_one_out, s
 from grnkit_plugins.signalling.shapes import spread
 
 AUTO_GRID = (1.0, 2.0, 4.0, 8.0)
-CV_THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7)
+# With the low and high groups at 0 and 2, an edge from an active parent is cheaper than a baseline.
+HIGH_LEVEL, CV_THRESHOLDS = 2.0, (1.0, 0.8, 1.2, 0.6, 1.4)
 # The programme has nodes² × contexts coefficients, twice over.
 MOST_AUTO_COEFFICIENTS, MOST_COUPLED_COEFFICIENTS = 5_000_000, 20_000_000
 MOST_SEARCHED_WEIGHTS = 1_000_000_000
@@ -43,11 +44,13 @@ class Problem:
         x, shape = series.values, series.values.shape
         delta = 1.0 if options.integer and options.delta == "auto" else options.delta
         origin, unit = np.zeros(1), np.ones(1)
-        if options.delta_grid:
+        if options.delta_file:
+            deltas = [np.broadcast_to(thresholds.from_file(options.delta_file, dataset.genes), shape)]
+        elif options.delta_grid:
             deltas = [spread("delta", each, shape, options.delta_columns) for each in options.delta_grid]
         elif delta in ("auto", "cv"):
             origin, high = thresholds.groups(x)
-            unit = np.where(high > origin, high - origin, 1.0)
+            unit = np.where(high > origin, high - origin, 1.0) / HIGH_LEVEL
             deltas = [np.full(shape, level) for level in CV_THRESHOLDS[: 1 if delta == "auto" else None]]
         elif isinstance(delta, str):
             deltas = [np.broadcast_to(thresholds.from_data(delta, series), shape)]

@@ -1,5 +1,6 @@
 """The options of `lpnet`."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, model_validator
@@ -13,8 +14,10 @@ from grnkit_plugins.signalling.shapes import Columns, Numbers
 class Options(Method):
     delta: Literal["auto", "cv", "pooled", "per-node", "mean", "control"] | Numbers = "auto"
     """The threshold from which a reading is active: one number, or one per node, experiment or time.
-    `auto` maps the readings' low and high groups to 0 and 1 and takes 0.5; `cv` cross-validates that
+    `auto` maps the readings' low and high groups to 0 and 2 and takes 1; `cv` cross-validates that
     value. `pooled` and `per-node` (two-means), `mean` and `control` leave the readings as they are."""
+    delta_file: Path | None = None
+    """A table with the columns `node` and `delta`, in place of `delta`."""
     delta_grid: tuple[Numbers, ...] = ()
     """Your own thresholds for `delta: cv` to choose from. The readings then stay as they are."""
     delta_columns: Columns | None = None
@@ -76,4 +79,6 @@ class Options(Method):
             raise InputError("`grid` lists values of λ to search, so set `lam` to `loocv` or `kfold`.")
         if self.delta_grid and self.delta != "cv":
             raise InputError("`delta_grid` lists thresholds to search, so set `delta` to `cv`.")
+        if self.delta_file and self.delta != "auto":
+            raise InputError("Give either `delta` or `delta_file`, not both.")
         return self

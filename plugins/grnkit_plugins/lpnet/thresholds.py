@@ -1,8 +1,12 @@
 """Thresholds from the data, and the common scale that the automatic ones put the data on."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 
-from grnkit import Floats, InputError, Series, mean_present
+from grnkit import Floats, InputError, Series, listing, mean_present, positions
+from grnkit.io.table import read_table
 
 # Nodes share a scale if the pooled threshold falls between the two groups of at least this share of them.
 SHARED_FROM = 0.4
@@ -42,6 +46,16 @@ def from_data(name: str, series: Series) -> Floats:
         if np.isnan(x).all():
             raise InputError("`delta: control` needs an unperturbed experiment, read at the first time.")
     return np.asarray(_filled(mean_present(x.reshape(len(x), -1))[None])[0])
+
+
+def from_file(path: Path, genes: Sequence[str]) -> Floats:
+    """node × 1 × 1 thresholds from a table."""
+    table = read_table(path, known=("node", "gene", "delta", "threshold"))
+    rows = positions(genes, table.column(table.require("node", "gene")))
+    deltas = np.append(table.numbers([table.require("delta", "threshold")]), np.nan)[rows]
+    if np.isnan(deltas).any():
+        raise InputError(f"{path} gives no threshold for {listing(np.array(genes)[np.isnan(deltas)])}.")
+    return deltas[:, None, None]
 
 
 def state_means(x: Floats, delta: Floats) -> list[Floats]:

@@ -22,6 +22,7 @@ from grnkit import (
 )
 from grnkit_plugins.midas.antibodies import readouts_of
 from grnkit_plugins.midas.layouts import Treatment, Well, read_wells, recognised
+from grnkit_plugins.network_file import NetworkFile
 
 UNSTIMULATED = "unstimulated"
 
@@ -58,6 +59,8 @@ class Midas(DataGenerator):
     """The scale that the values are on."""
     log: bool = False
     """Take log2 of the values, which must be positive."""
+    truth: Path | None = None
+    """A reference network for these data, such as the challenge's `TrueGraph.csv`."""
 
     @classmethod
     def claims(cls, path: Path) -> int:
@@ -101,7 +104,8 @@ class Midas(DataGenerator):
             values = np.log2(values)
         title = [wells[0].cell_line or self.path.stem, *([wells[0].stimulus] if self.stimulus else [])]
         scale = "log" if self.log else self.scale
-        return Dataset(tuple(readouts), values, tuple(samples), scale, " ".join(title), notes=notes)
+        truth = NetworkFile(path=self.truth).build(readouts) if self.truth else None
+        return Dataset(tuple(readouts), values, tuple(samples), scale, " ".join(title), truth, notes=notes)
 
     def _read(self) -> tuple[list[str], list[Well]]:
         readouts, wells = read_wells(self.path, self.inhibitors)

@@ -1,0 +1,45 @@
+recipe: 1
+title: HPN-DREAM8 signalling challenge
+description: >
+  lpNet on the in silico network, scored by its edges, and on each cell line and stimulus of the
+  experimental challenge, scored by the descendants of mTOR. Set data to the challenge's folder.
+seed: 2013
+variables:
+  data: ~
+  # To add a prior to the experimental contexts: --set prior=.../BT20.eda --set insilico=
+  prior: ""
+  insilico: "yes"
+data:
+  - use: midas
+    label: in silico
+    when: ${insilico}
+    with:
+      path: ${data}/insilico/MD_insilico.csv
+      truth: ${data}/insilico/TrueGraph.csv
+      # The files do not name these targets, and that of INH3 is unconfirmed.
+      inhibitors: {INH1: AB12, INH2: AB5, INH3: AB8}
+  - use: midas
+    with:
+      by_stimulus: true
+      log: true
+      # PD173074 inhibits the FGF receptors, which were not measured.
+      inhibitors: {GSK690693: AKT, GSK1120212: MEK1, PD173074: []}
+    sweep:
+      path:
+        - ${data}/experimental/BT20_main.csv
+        - ${data}/experimental/BT549_main.csv
+        - ${data}/experimental/MCF7_main.csv
+        - ${data}/experimental/UACC812_main.csv
+priors: {use: edges, with: {path: "${prior}"}, when: "${prior}"}
+methods:
+  - lpnet
+  - {use: lpnet, label: lpnet by weight, with: {scores: weight}}
+  - correlation
+evaluators:
+  - ranking
+  - use: descendants
+    with:
+      source: mTOR
+      gold: ${data}/gold
+      # The challenge did not score these two contexts.
+      skip: [inSilico, BT20 Insulin, BT549 NRG1]
