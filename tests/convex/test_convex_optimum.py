@@ -79,9 +79,18 @@ def unperturbed_genes(rng, size):
     return responses(rng, -np.eye(size)[:, 2:])
 
 
-def ill_conditioned(rng, size):
+def ill_conditioned(rng, size, condition=1e8):
     U, _, V = np.linalg.svd(rng.standard_normal((size, size)))
-    return U * np.geomspace(1, 1e-8, size) @ V, None
+    return U * np.geomspace(1, 1 / condition, size) @ V, None
+
+
+def at_the_gram_limit(rng, size):
+    return ill_conditioned(rng, size, 10 ** rng.uniform(4, 5.5))
+
+
+def centred(rng, size):
+    Y, P = replicated(rng, size)
+    return Y - Y.mean(axis=0), P
 
 
 def one_weak_direction(rng, size):
@@ -97,7 +106,7 @@ def uneven_scales(rng, size):
 CASES = [
     single, double, replicated, noise_free, noise_free_replicates, symmetric, all_tied, small_integers,
     duplicate_genes, nearly_duplicate_genes, constant_genes, few_experiments, unperturbed_genes,
-    ill_conditioned, one_weak_direction, uneven_scales,
+    ill_conditioned, at_the_gram_limit, centred, one_weak_direction, uneven_scales,
 ]  # fmt: skip
 
 

@@ -36,10 +36,13 @@ def solve(problem: Problem, zeta: float, signs: Floats, forbidden: Bools, stable
     """A with the given signs where they are not 0, no forbidden link and, if `stable`, a dominant decay."""
     import cvxpy as cp
 
-    # At unit size, the solver's tolerances mean the same in any units.
+    # With P and each gene's profile at unit size, the solver's tolerances mean the same in any units.
     _, Y, P, costs, _ = problem.compressed()
-    response, push = np.linalg.norm(Y), np.linalg.norm(P)
-    Y, P, costs = Y / response, P / push, costs * zeta / response
+    sizes, push = np.linalg.norm(Y, axis=1), np.linalg.norm(P)
+    total = np.linalg.norm(sizes)
+    forbidden = forbidden | ((sizes == 0) & ~np.eye(len(Y), dtype=bool))
+    sizes[sizes == 0] = total
+    Y, P, costs = Y / sizes[:, None], P / push, costs * zeta / sizes
     A = cp.Variable(costs.shape)
     objective = cp.norm(A @ Y + P, "fro") + cp.sum(cp.multiply(costs, cp.abs(A)))
     # Without a push, a row's best value is zero; said outright, the solver need not find it.
@@ -49,8 +52,8 @@ def solve(problem: Problem, zeta: float, signs: Floats, forbidden: Bools, stable
     if signed.any():
         constraints.append(cp.multiply(signs[signed], A[signed]) >= 0)
     if stable:
-        inputs = cp.sum(cp.multiply(1 - np.eye(len(Y)), cp.abs(A)), axis=1)
-        constraints.append(cp.diag(A) + inputs <= -MARGIN)
+        inputs = cp.sum(cp.multiply((1 - np.eye(len(Y))) * sizes[:, None] / sizes, cp.abs(A)), axis=1)
+        constraints.append(cp.diag(A) + inputs <= -MARGIN * sizes / total)
     program = cp.Problem(cp.Minimize(objective), constraints)
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -63,7 +66,7 @@ def solve(problem: Problem, zeta: float, signs: Floats, forbidden: Bools, stable
             "Raise `zeta`, or drop the constraints and use the path."
         )
     found = np.where(zero | (signs * A.value < 0), 0.0, A.value)
-    return np.asarray(_sparse(found, Y, P, costs) * push / response)
+    return np.asarray(_sparse(found, Y, P, costs) * push / sizes)
 
 
 def _sparse(A: Floats, Y: Floats, P: Floats, costs: Floats) -> Floats:
@@ -73,4 +76,4 @@ def _sparse(A: Floats, Y: Floats, P: Floats, costs: Floats) -> Floats:
         return float(np.linalg.norm(weights @ Y + P) + np.vdot(costs, np.abs(weights)))
 
     cuts = (np.where((np.abs(A) > cut) | np.eye(len(A), dtype=bool), A, 0.0) for cut in CUT_OFFS)
-    return next((each for each in cuts if objective(each) <= objective(A) * (1 + 1e-7) + 1e-10), A)
+    return next((each for each in cuts if objective(each) <= objective(A) * (1 + 1e-7) + 1e-14), A)

@@ -1,16 +1,18 @@
 """The lasso homotopy of each row: minimise ½‖a Y + p‖² + λ Σ cost |a| as λ falls.
 
 Between events each gene has `value + λ · slope`: its weight if it is active, and otherwise its
-correlation with the residual. `basis` has a row for each vector q of an orthonormal basis of the
+correlation with the residual. There are two ways to update them at an event.
+
+Quickly, from the Gram matrix. `basis` has a row for each vector q of an orthonormal basis of the
 active genes' profiles. An active gene's column holds minus its coefficient in q (the inverse of a
 Cholesky factor), and any other column holds that gene's product with q. An event adds or removes
 one row, and all values and slopes move along that row.
 
-New rows come from the Gram matrix, which squares the condition number. A target for which that
-loses too many digits is traced again `carefully`, with q itself in further columns of `basis`.
+Carefully, for a target on which the Gram matrix loses too many digits. `basis` is then [Yᵀ p],
+rotated so that the active genes' columns are triangular, and each event solves afresh from it.
 """
 
-from math import copysign, inf, sqrt
+from math import copysign, hypot, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -25,17 +27,16 @@ PENALTY, TARGET, REGULATOR, BEFORE, AFTER, MISFIT, SHRINKAGE = range(7)
 TRACED, ILL_CONDITIONED, STUCK = range(3)
 
 # Each is relative to the sizes of the profiles involved.
-NO_CORRELATION, NO_WEIGHT, DEPENDENT = 1e-14, 1e-11, 1e-12
+NO_CORRELATION, NO_WEIGHT, DEPENDENT = 1e-14, 1e-11, 1e-13
 # Squared condition numbers up to which the Gram matrix serves, and still tells zeros in an exact fit.
 GRAM_LIMIT, GRAM_LIMIT_IF_EXACT = 1e9, 1e3
-EVENTS_PER_GENE = 50
+EVENTS_PER_GENE = 100
 
 
 class State(NamedTuple):
-    """Work space for one target. All but `basis` and `mix` have an entry for each gene."""
+    """Work space for one target. All but `basis` have an entry for each gene."""
 
     basis: Floats
-    mix: Floats
     value: Floats
     slope: Floats
     sign: Floats
@@ -43,8 +44,10 @@ class State(NamedTuple):
     """1 for a gene that is not active, else 0."""
     noise: Floats
     """The size below which `value` is rounding error."""
-    due: Floats
+    sizes: Floats
+    mix: Floats
     row: Floats
+    spare: Floats
 
 
 @vectorised
@@ -76,57 +79,34 @@ def _add(to: Floats, factor: float, vector: Floats) -> None:
 
 
 @vectorised
-def _project(state: State, gram: Floats, gene: int, rank: int) -> float:
-    """Put the unscaled new row for a gene in `row`. Gives its squared distance from the active genes."""
-    basis, mix, idle, row = state.basis, state.mix, state.idle, state.row
+def _enter(state: State, gram: Floats, gene: int, rank: int, pull: float) -> tuple[float, float, float]:
+    """Add a row to the basis. Gives the changes to misfit and shrinkage, and a squared condition number."""
+    basis, value, slope, _, idle, _, sizes, mix, row, _ = state
+    for j in range(len(row)):
+        row[j] = gram[gene, j] * idle[j]
     for k in range(rank):
         mix[k] = basis[k, gene]
-    for j in range(len(idle)):
-        row[j] = gram[gene, j] * idle[j]
     _subtract_mix(row, mix, basis, rank)
-    return float(row[gene])
-
-
-@vectorised
-def _project_carefully(state: State, Y: Floats, gene: int, rank: int) -> float:
-    """The same by Gram-Schmidt, done twice, on the profiles themselves."""
-    basis, mix, idle, row = state.basis, state.mix, state.idle, state.row
-    genes = len(Y)
-    row.fill(0.0)
-    q = row[genes:]
-    _add(q, 1.0, Y[gene])
-    for _ in range(2):
-        for k in range(rank):
-            mix[k] = _dot(basis[k, genes:], q)
-        _subtract_mix(row, mix, basis, rank)
-    for j in range(genes):
-        if idle[j]:
-            row[j] = _dot(Y[j], q)
-    return _dot(q, q)
-
-
-@vectorised
-def _enter(state: State, sizes: Floats, gene: int, rank: int, distance: float, u: float, v: float) -> float:
-    """Append `row` to the basis. Gives an estimate of the squared condition number."""
-    basis, _, value, slope, _, idle, _, _, row = state
+    if row[gene] <= 0:
+        return 0.0, 0.0, inf
+    scale = 1 / sqrt(row[gene])
+    u, v = value[gene] * scale, (pull - slope[gene]) * scale
     row[gene], value[gene], slope[gene], idle[gene] = -1.0, 0.0, 0.0, 0.0
     for k in range(rank):
         basis[k, gene] = 0.0
-    scale, condition = 1 / distance, 0.0
+    condition = 0.0
     for j in range(len(row)):
-        basis[rank, j] = row[j] * scale
-    for j in range(len(value)):
-        entry = row[j] * scale
+        basis[rank, j] = entry = row[j] * scale
         value[j] -= u * entry
         slope[j] += v * entry
         condition += (1 - idle[j]) * (entry * sizes[j]) ** 2
-    return condition
+    return -u * u, v * v, condition
 
 
 @vectorised
 def _leave(state: State, gram: Floats, gene: int, rank: int, pull: float) -> tuple[float, float]:
     """Reflect the basis so that only its last row involves the gene, and undo that row's entry."""
-    basis, mix, value, slope, _, idle, _, products, row = state
+    basis, value, slope, _, idle, _, _, mix, row, products = state
     last, length = rank - 1, 0.0
     for k in range(rank):
         length += basis[k, gene] ** 2
@@ -152,13 +132,64 @@ def _leave(state: State, gram: Floats, gene: int, rank: int, pull: float) -> tup
         for j in range(len(products)):
             product -= basis[k, j] * products[j]
         basis[k, gene] = product
-    return u, v
+    return u * u, -v * v
+
+
+@vectorised
+def _rotate(basis: Floats, order: Ints, gene: int, rank: int, entering: bool) -> None:
+    """Update the active genes' `order`, and make their columns triangular again by Givens rotations."""
+    first = 0
+    while first < rank and order[first] != gene:
+        first += 1
+    for k in range(first, rank - 1):
+        order[k] = order[k + 1]
+    order[rank] = gene
+    for k in range(first, rank + 1 if entering else rank - 1):
+        for below in range(k + 1, len(basis) if entering else k + 2):
+            if basis[below, order[k]]:
+                length = hypot(basis[k, order[k]], basis[below, order[k]])
+                c, s = basis[k, order[k]] / length, basis[below, order[k]] / length
+                for j in range(basis.shape[1]):
+                    upper, lower = basis[k, j], basis[below, j]
+                    basis[k, j], basis[below, j] = c * upper + s * lower, c * lower - s * upper
+                basis[below, order[k]] = 0.0
+
+
+@vectorised
+def _solve_afresh(state: State, cost: Floats, order: Ints, rank: int) -> tuple[float, float]:
+    """Set the values and slopes from the rotated data. Gives the misfit and the shrinkage."""
+    basis, value, slope, sign = state.basis, state.value, state.slope, state.sign
+    v, misfit, shrinkage = state.mix, 0.0, 0.0
+    value.fill(0.0)
+    slope.fill(0.0)
+    for k in range(rank, len(basis)):
+        _add(value, -basis[k, -1], basis[k])
+        misfit += basis[k, -1] ** 2
+    for k in range(rank):
+        v[k] = (sign[order[k]] * cost[order[k]] - slope[order[k]]) / basis[k, order[k]]
+        _add(slope, v[k], basis[k])
+        shrinkage += v[k] ** 2
+    for k in range(rank - 1, -1, -1):
+        u, w = basis[k, -1], v[k]
+        for later in range(k + 1, rank):
+            u += basis[k, order[later]] * value[order[later]]
+            w += basis[k, order[later]] * slope[order[later]]
+        value[order[k]], slope[order[k]] = -u / basis[k, order[k]], -w / basis[k, order[k]]
+    return misfit, shrinkage
+
+
+@vectorised
+def _spanned(state: State, gene: int, rank: int) -> bool:
+    square = 0.0
+    for k in range(rank, len(state.basis)):
+        square += state.basis[k, gene] ** 2
+    return bool(sqrt(square) <= DEPENDENT * state.sizes[gene])
 
 
 @vectorised
 def _next_event(state: State, cost: Floats, penalty: float) -> tuple[int, float]:
     """The gene that is next to reach its bound or zero, and when. Ties go to the first, lest they cycle."""
-    _, _, value, slope, sign, _, noise, due, _ = state
+    value, slope, sign, noise, due = state.value, state.slope, state.sign, state.noise, state.spare
     for j in range(len(value)):
         side = -sign[j] if sign[j] else copysign(1.0, value[j])
         excess = side * value[j]
@@ -191,77 +222,82 @@ def _misfit(state: State, Y: Floats, p: Floats) -> float:
 
 
 @vectorised
+def _start(state: State, Y: Floats, p: Floats, carefully: bool) -> float:
+    """Set the state with no active gene. Gives ‖p‖."""
+    basis, value, slope, sign, idle, noise, sizes, _, _, _ = state
+    push = sqrt(_dot(p, p))
+    for j in range(len(Y)):
+        value[j], slope[j], sign[j], idle[j], noise[j] = 0.0, 0.0, 0.0, 1.0, NO_CORRELATION * push * sizes[j]
+    for e in range(len(p)):
+        if p[e] or carefully:
+            for j in range(len(Y)):
+                value[j] -= p[e] * Y[j, e]
+                if carefully:
+                    basis[e, j], basis[e, -1] = Y[j, e], p[e]
+    return push
+
+
+@vectorised
 def _trace_row(
     state: State,
     Y: Floats,
     gram: Floats,
-    sizes: Floats,
     p: Floats,
     cost: Floats,
     target: int,
     floor: float,
     most: int,
+    carefully: bool,
     events: Floats,
 ) -> tuple[int, int, float, float]:
     """Fill `events`. Gives the outcome, their number, the diagonal's first sign and the last misfit."""
-    _, _, value, slope, sign, idle, noise, _, row = state
-    genes, experiments = Y.shape
-    carefully, push = len(row) > genes, sqrt(_dot(p, p))
-    for j in range(genes):
-        value[j], slope[j], sign[j], idle[j], noise[j] = 0.0, 0.0, 0.0, 1.0, NO_CORRELATION * push * sizes[j]
-    for e in range(experiments):
-        if p[e]:
-            for j in range(genes):
-                value[j] -= p[e] * Y[j, e]
+    _, value, _, sign, idle, noise, sizes, _, _, _ = state
+    push, order = _start(state, Y, p, carefully), np.empty(len(Y) + 1, np.intp)
     rank, count, penalty, condition, diagonal = np.intp(0), 0, inf, 0.0, 0.0
-    gene = target
+    gene, misfit, shrinkage = target, push**2, 0.0
     while gene >= 0:
-        before, after = sign[gene], float(np.sign(value[gene]))
-        u = v = 0.0
-        if idle[gene]:
-            square = (
-                _project_carefully(state, Y, gene, rank) if carefully else _project(state, gram, gene, rank)
-            )
-            if square > (DEPENDENT * sizes[gene]) ** 2:
-                distance = sqrt(square)
-                u, v = value[gene] / distance, (after * cost[gene] - slope[gene]) / distance
-                condition = max(condition, _enter(state, sizes, gene, rank, distance, u, v))
-                noise[gene] = NO_WEIGHT * push / sizes[gene]
-                rank += 1
-                if rank == experiments:
-                    for j in range(genes):
-                        value[j] *= 1 - idle[j]
+        before, entering, step = sign[gene], idle[gene] > 0, (0.0, 0.0)
+        sign[gene] = np.sign(value[gene]) if entering or gene == target else 0.0
+        if entering and (not sizes[gene] or (carefully and _spanned(state, gene, rank))):
+            # The residual of least squares is orthogonal to a gene that the active ones span.
+            value[gene] = sign[gene] = 0.0
+        elif entering or gene != target:
+            new_rank = rank + 1 if entering else rank - 1
+            if carefully:
+                _rotate(state.basis, order, gene, rank, entering)
+                totals = _solve_afresh(state, cost, order, new_rank)
+                step, idle[gene] = (totals[0] - misfit, totals[1] - shrinkage), not entering
+                misfit, shrinkage = totals
+            elif entering:
+                outcome = _enter(state, gram, gene, rank, sign[gene] * cost[gene])
+                step, condition = outcome[:2], max(condition, outcome[2])
+                if condition > GRAM_LIMIT:
+                    return ILL_CONDITIONED, 0, 0.0, 0.0
             else:
-                # The active genes span this one, so the residual of their fit is orthogonal to it.
-                value[gene] = after = 0.0
-                condition = inf if sizes[gene] else condition
-            if condition > GRAM_LIMIT and not carefully:
-                return ILL_CONDITIONED, 0, 0.0, 0.0
-        elif gene != target:
-            u, v = _leave(state, gram, gene, rank, before * cost[gene])
-            after, noise[gene] = 0.0, NO_CORRELATION * push * sizes[gene]
-            rank -= 1
-        sign[gene] = after
+                step = _leave(state, gram, gene, rank, before * cost[gene])
+            rank = new_rank
+            noise[gene] = push * (NO_WEIGHT / sizes[gene] if entering else NO_CORRELATION * sizes[gene])
+            if rank == len(p):
+                for j in range(len(Y)):
+                    value[j] *= 1 - idle[j]
         if penalty == inf and gene == target:
-            diagonal = after
-        elif after != before:
+            diagonal = sign[gene]
+        elif sign[gene] != before:
             if count == len(events):
                 return STUCK, 0, 0.0, 0.0
-            way = abs(after) - abs(before)
             events[count, PENALTY], events[count, TARGET], events[count, REGULATOR] = penalty, target, gene
-            events[count, BEFORE], events[count, AFTER] = before, after
-            events[count, MISFIT], events[count, SHRINKAGE] = -way * u * u, way * v * v
+            events[count, BEFORE], events[count, AFTER] = before, sign[gene]
+            events[count, MISFIT], events[count, SHRINKAGE] = step
             count += 1
         gene, penalty = _next_event(state, cost, penalty)
         if penalty < floor or rank > most:
             break
         if gene < 0:
             gene = _vanished(state, target)
-    if rank == experiments:
-        return TRACED, count, diagonal, 0.0
-    misfit = _misfit(state, Y, p)
-    if misfit < NO_WEIGHT * push**2 and condition > GRAM_LIMIT_IF_EXACT and not carefully:
-        return ILL_CONDITIONED, 0, 0.0, 0.0
+    if not carefully:
+        misfit = _misfit(state, Y, p) if rank < len(p) else 0.0
+        if rank < len(p) and misfit < NO_WEIGHT * push**2 and condition > GRAM_LIMIT_IF_EXACT:
+            return ILL_CONDITIONED, 0, 0.0, 0.0
     return TRACED, count, diagonal, misfit
 
 
@@ -274,12 +310,11 @@ def trace_rows(
     Also gives, for each target, a column of its outcome, its diagonal's first sign and its last misfit.
     """
     genes, experiments = Y.shape
-    depth, width = min(genes, experiments), genes + carefully * experiments
-    work = np.empty((8, genes))
-    basis, row, sizes = np.empty((depth, width)), np.empty(width), work[7]
-    state = State(basis, work[0], work[1], work[2], work[3], work[4], work[5], work[6], row)
+    depth, work = min(genes, experiments), np.empty((9, genes))
+    basis = np.empty((experiments, genes + 1) if carefully else (depth, genes))
+    state = State(basis, work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[7], work[8])
     for j in range(genes):
-        sizes[j] = sqrt(gram[j, j])
+        state.sizes[j] = sqrt(gram[j, j])
     room = EVENTS_PER_GENE * (depth + 1)
     events, used = np.empty((2 * room, 7)), 0
     ends = np.empty((3, len(targets)))
@@ -290,7 +325,7 @@ def trace_rows(
                 for column in range(7):
                     events[event, column] = full[event, column]
         ends[0, k], count, ends[1, k], ends[2, k] = _trace_row(
-            state, Y, gram, sizes, P[target], costs[target], target, floor, most, events[used : used + room]
+            state, Y, gram, P[target], costs[target], target, floor, most, carefully, events[used:]
         )
         used += count
     return events[:used], ends
