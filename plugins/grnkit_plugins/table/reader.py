@@ -58,6 +58,8 @@ class Reader(DataGenerator):
     """The label of unperturbed samples, besides the usual ones such as control, WT and non-targeting."""
     duplicates: Literal["refuse", "mean", "sum", "highest", "first"] = "refuse"
     """How to merge genes that have one name. `highest` keeps the one with the highest mean."""
+    keep_unmeasured: bool = False
+    """Keep genes that have no value, for a method that takes missing values."""
     variable_genes: int | None = Field(None, ge=0)
     """Keep only the perturbed genes and this many others, the most variable. By default, all."""
 
@@ -79,7 +81,8 @@ class Reader(DataGenerator):
         present = ~np.isnan(values)
         if not present.any():
             raise InputError(f"{self.path} has no values.")
-        rows, columns = present.any(axis=1), present.any(axis=0)
+        rows, columns = (np.asarray(present.any(axis=axis)) for axis in (1, 0))
+        rows |= self.keep_unmeasured
         if not (rows.all() and columns.all()):
             notes += listed("Left out genes with no value", list(compress(genes, ~rows)))
             notes += listed("Left out samples with no value", [s.name for s in compress(samples, ~columns)])
