@@ -43,8 +43,8 @@ def mean_present(values: Floats) -> Floats:
 
 def median_present(values: Floats) -> Floats:
     """Each row's median, or NaN where it has no value."""
-    medians = np.full(len(values), np.nan)
-    present = ~np.isnan(values).all(axis=1)
-    if present.any():
-        medians[present] = np.nanmedian(values[present], axis=1)
-    return medians
+    if not values.size:
+        return np.full(len(values), np.nan)
+    # Sorting puts NaN last, and is many times faster than `nanmedian`.
+    ordered, counts, rows = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1), np.arange(len(values))
+    return np.asarray((ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2)
