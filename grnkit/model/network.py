@@ -31,6 +31,9 @@ class Edges(NamedTuple):
     score: Floats
     weight: Floats
 
+    def first(self, count: int) -> "Edges":
+        return self._make(column[:count] for column in self)
+
 
 class Network(Immutable, Described):
     """`weights` is the selected network and `scores` ranks all pairs, both `[target, regulator]`.
@@ -179,7 +182,7 @@ class Network(Immutable, Described):
         """Each gene's expected change: a vector for "A+B" or a `Perturbation`, else genes × experiments.
 
         In a list, each item is one experiment: `["A", "A+B", ("A", Perturbation("C", "inhibitor"))]`.
-        A bare name gets `kind`, by default the data's commonest. With `data`, the selected links are
+        A bare name gets `kind`, by default the data's commonest. With `data`, the best links are
         refitted to them. Without, it takes the stored `response`, or else reads the weights as rates.
         """
         response = self.response if data is None else Response.fit(self, data)
@@ -211,7 +214,7 @@ class Network(Immutable, Described):
         return graph
 
     def facts(self) -> dict[str, str]:
-        top = zip(*(column[:5] for column in self.edges(5)), strict=True)
+        top = zip(*self.edges(5).first(5), strict=True)
         details = {key: value for key, value in self.details.items() if not isinstance(value, Curve)}
         return {
             "genes": f"{len(self.genes):,}",

@@ -87,7 +87,7 @@ class Response:
 
     @classmethod
     def fit(cls, network: "Network", data: "Dataset") -> "Response":
-        """Estimate the sizes of the network's selected links from the data's targeted steady states."""
+        """Fit the sizes of the network's selected and best-ranked links to the targeted steady states."""
         from grnkit.model.response_fit import fit
 
         return fit(network, data)

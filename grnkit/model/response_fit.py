@@ -22,7 +22,7 @@ MOST_REGULATORS = 20
 RANKED_PER_GENE = 3
 _ROUNDS = 3
 _CLEAR = 3.5  # In standard deviations of the noise.
-_PROOF = 1.0  # In standard errors, for a link that was ranked but not selected.
+_PROOF = 1.5  # In standard errors, for a link that was ranked but not selected.
 _HEADROOM = 1.5  # Regulation may raise a level this many times further than any experiment did.
 _LIKENESS = 30.0  # How firmly a perturbation's effect on its target is drawn to that of its kind.
 _VALUES_PER_BATCH = 200_000
@@ -44,18 +44,16 @@ def fit(network: Network, data: Dataset) -> Response:
     response = _unlinked(links, data, observed)
     Y, pushes, _, _ = observed
     rows, sources = np.union1d(links.target, pushes.gene), np.unique(links.regulator)
-    predicted = np.zeros(Y.shape)
-    typical = response.effect
+    predicted, typical, selected = np.zeros(Y.shape), response.effect, links.weight != 0
     for round_ in range(_ROUNDS):
         if round_:
-            predicted = response.settle(pushes, tolerance=1e-4)[0]
+            predicted, _ = response.settle(pushes, tolerance=1e-3)
         noise = _centre_and_noise(Y - predicted)[1]
-        residual = np.nan_to_num(Y[sources] - predicted[sources])
-        predicted[sources] += residual / (1 + _doubt(residual, _CLEAR * noise[sources, None]))
-        response = _regressed(
-            replace(response, effect=typical), links.weight != 0, rows, observed, predicted, noise
-        )
-    kept = np.abs(response.slope) * observed.reach[links.regulator] > 0.1 * noise[links.target]
+        surprise = np.nan_to_num(Y[sources] - predicted[sources])
+        predicted[sources] += surprise / (1 + _doubt(surprise, _CLEAR * noise[sources, None]))
+        response = _regressed(replace(response, effect=typical), selected, rows, observed, predicted, noise)
+    # A link that could never move its target by half the noise only blurs the prediction.
+    kept = np.abs(response.slope) * observed.reach[links.regulator] > 0.5 * noise[links.target]
     return replace(
         response, target=links.target[kept], regulator=links.regulator[kept], slope=response.slope[kept]
     )

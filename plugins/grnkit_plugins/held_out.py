@@ -12,12 +12,10 @@ from grnkit import (
     Evaluator,
     Floats,
     Perturbation,
-    Response,
     Trial,
     hookimpl,
     mean_present,
-    progress,
-)
+    progress)
 
 FEWEST_EXPERIMENTS = 5
 
@@ -51,38 +49,35 @@ class HeldOut(Evaluator):
         dealt = np.random.default_rng(0).permutation(len(groups)) % self.folds
         fold_of = dict(zip(groups, dealt.tolist(), strict=True))
         folds = np.array([fold_of.get(_targets(data, k), -1) for k in range(len(data.samples))])
-        predicted, measured = [], []
+        applied, firsts, changes = _experiments(data)
+        predicted, measured = np.empty((2, *changes.shape))
         with progress("Holding out", count := min(self.folds, len(groups))) as advance:
             for fold in range(count):
                 rest = replace(data, truth=None, snr=None).select((folds != fold).tolist())
                 network = method.infer(rest, trial.prior, trial.rng).aligned(data.genes)
-                response = network.response or Response.fit(network, rest)
-                seen, explained = _compare(response, rest, rest, list(rest.targeted))
-                unseen, expected = _compare(
-                    response, data, rest, [k for k in data.targeted if folds[k] == fold]
-                )
-                explained[np.isnan(seen)] = np.nan
-                predicted.append(expected - mean_present(explained)[:, None])
-                measured.append(unseen - mean_present(seen)[:, None])
+                expected = network.predict(applied, None if network.response else rest)
+                expected[np.isnan(changes)] = np.nan
+                unseen = folds[firsts] == fold
+                for departures, values in ((predicted, expected), (measured, changes)):
+                    departures[:, unseen] = values[:, unseen] - mean_present(values[:, ~unseen])[:, None]
                 advance(1)
-        return _scores(np.hstack(predicted), np.hstack(measured))
+        return _scores(predicted, measured)
 
 
 def _targets(data: Dataset, sample: int) -> tuple[str, ...]:
     return tuple(sorted({str(each.target) for each in data.samples[sample].perturbations}))
 
 
-def _compare(response: Response, data: Dataset, rest: Dataset, samples: list[int]) -> tuple[Floats, Floats]:
-    """Measured and predicted changes of each experiment, with NaN measured for its own targets."""
-    replicates: defaultdict[tuple[str, frozenset[Perturbation]], list[int]] = defaultdict(list)
-    for k in samples:
-        replicates[data.samples[k].experiment].append(k)
-    baselines = {condition: rest.baseline(condition) for condition in {each for each, _ in replicates}}
-    measured = np.empty((len(data.genes), len(replicates)))
-    for column, ((condition, applied), members) in enumerate(replicates.items()):
-        measured[:, column] = mean_present(data.levels[:, members]) - baselines[condition]
-        measured[[data.index[str(each.target)] for each in applied], column] = np.nan
-    return measured, response.predict(data.genes, [applied for _, applied in replicates])
+def _experiments(data: Dataset) -> tuple[list[tuple[Perturbation, ...]], list[int], Floats]:
+    """Each experiment's perturbations, its first sample, and its mean changes with NaN at its targets."""
+    replicates: defaultdict[object, list[int]] = defaultdict(list)
+    for column, k in enumerate(data.targeted):
+        replicates[data.samples[k].experiment].append(column)
+    Y, P = data.changes()
+    Y[P != 0] = np.nan
+    firsts = [data.targeted[columns[0]] for columns in replicates.values()]
+    changes = np.column_stack([mean_present(Y[:, columns]) for columns in replicates.values()])
+    return [data.samples[k].perturbations for k in firsts], firsts, changes
 
 
 def _scores(predicted: Floats, measured: Floats) -> dict[str, float]:
