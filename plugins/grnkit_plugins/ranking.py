@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from grnkit import Curve, Edges, Evaluator, Floats, Ints, Network, Trial, hookimpl
+from grnkit import Bools, Curve, Edges, Evaluator, Floats, Ints, Network, Trial, hookimpl
 
 RECALLS = np.arange(1, 51) / 50
 
@@ -32,8 +32,7 @@ class Ranking(Evaluator):
         counted = np.full(len(network.genes), self.regulators == "all")
         counted[true.regulator] = True
         pairs = int(counted.sum()) * (len(counted) - 1)
-        scores = np.sort(_off_diagonal(network, np.flatnonzero(counted[network.regulator_rows])))
-        columns = _rank_columns(scores, found.score, pairs, network.score_columns.min(initial=0.0))
+        columns = _rank_columns(*ranks(network, np.sort(found.score), counted), pairs)
         if truth.signed and network.signed:
             columns |= _sign_columns(found, true)
         selected = int(np.count_nonzero(counted[network.selected.regulator]))
@@ -41,21 +40,28 @@ class Ranking(Evaluator):
         return {**columns, "mcc": mcc, "mcc_chance": 0.0}
 
 
-def _off_diagonal(network: Network, columns: Ints) -> Floats:
+def ranks(network: Network, scores: Floats, counted: Bools) -> tuple[Ints, Ints]:
+    """For each score, the number of pairs above it and the number at least level with it.
+
+    The pairs are those between two genes whose regulator is `counted`.
+    """
+    columns = np.flatnonzero(counted[network.regulator_rows])
     kept = np.zeros(network.score_columns.shape, dtype=bool)
     kept[:, columns] = True
     kept[network.regulator_rows[columns], columns] = False
-    return network.score_columns[kept]
+    ascending = network.score_columns[kept]
+    ascending.sort()
+    above = len(ascending) - ascending.searchsorted(scores, "right")
+    reached = len(ascending) - ascending.searchsorted(scores)
+    if unscored := np.count_nonzero(counted) * (len(counted) - 1) - len(ascending):
+        reached[scores == network.score_columns.min(initial=0.0)] += unscored
+    return above, reached
 
 
-def _rank_columns(ascending: Floats, of_links: Floats, pairs: int, floor: float) -> dict[str, float | Curve]:
-    """The pairs that `ascending` lacks, whose regulators were not scored, are tied at `floor`."""
-    links, unscored = len(of_links), pairs - len(ascending)
-    of_links = np.sort(of_links)
-    # For each true link, from the worst up: the pairs and true links above it, and those at least level.
-    above = len(ascending) - ascending.searchsorted(of_links, "right")
-    reached = len(ascending) - ascending.searchsorted(of_links) + unscored * (of_links == floor)
-    precision = (links - of_links.searchsorted(of_links)) / reached
+def _rank_columns(above: Ints, reached: Ints, pairs: int) -> dict[str, float | Curve]:
+    """From the ranks of the true links, worst first."""
+    links = len(above)
+    precision = reached[::-1].searchsorted(reached, "right") / reached
     # Mann-Whitney: the pairs that a link outranks, ties counting half, less the links among them.
     wins = links * pairs - int((above + reached).sum()) / 2 - links**2 / 2
     in_top = np.minimum(np.maximum(links - above, 0) / (reached - above), 1)
