@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from grnkit.errors import InputError, check_size
-from grnkit.io.edge_lists_formats import Columns, Side, open_edge_list, read_columns, read_pairs
+from grnkit.io.edge_lists_formats import Side, find_columns, names_its_columns, read_columns, read_pairs
+from grnkit.io.edge_lists_words import HEADINGS, SMALL_IS_BEST
 from grnkit.io.names import match_names
 from grnkit.io.pairs import Pairs
 from grnkit.io.table import peek
@@ -28,7 +29,7 @@ def read_network(
     regulators_in: Side | None = None,
     signed_only: bool = False,
 ) -> Network:
-    """A reference network, on the file's own genes or on `genes`. `signed_only` drops links of unknown sign."""
+    """A reference network, on its own genes or on `genes`. `signed_only` drops links of unknown sign."""
     pairs = read_pairs(path, regulators_in=regulators_in, genes=genes or ())
     if genes is None:
         return _reference(pairs, pairs.names, pairs.links(), (), signed_only)
@@ -94,22 +95,29 @@ def read_ranking_and_truth(edges: Path, truth: Path, aliases: Sequence[Path] = (
 
 def _read_ranking(path: Path) -> tuple[Pairs, Pairs | None]:
     """The scored pairs and, from our own edges.tsv, the weights of the selected ones."""
-    table = peek(path, header=None, known=_OWN)
-    if table and table.has(*_OWN):
-        table = open_edge_list(path)
-        regulator, target, score, weight = map(table.require, _OWN)
-        weights = read_columns(table, Columns(regulator, target, weight, None))
-        return read_columns(table, Columns(regulator, target, score, None), keep_negative=True), weights
-    return read_pairs(path), None
-
-
-_OWN = ("regulator", "target", "score", "weight")
+    table = peek(path, header=None, known=HEADINGS)
+    if table and table.head and names_its_columns(table):
+        columns = find_columns(table)
+        if table.has("score", "weight", "selected"):
+            weights = read_columns(table, columns._replace(value=table.require("weight"), sign=None))
+            return read_columns(table, columns._replace(sign=None), keep_negative=True), weights
+        places = [k for k, name in enumerate(table.names) if SMALL_IS_BEST.search(name)]
+        if columns.value is None and places:
+            pairs = read_columns(table, columns._replace(value=places[0]))
+            ascending = np.sort(pairs.values)
+            pairs.rescale(lambda values: 1 - np.searchsorted(ascending, values) / len(ascending))
+            pairs.notes = [f"{path.name}: the lowest {table.names[places[0]]} ranks first."]
+            return pairs, None
+    pairs = read_pairs(path)
+    if len(np.unique(pairs.values)) == 1:
+        pairs.notes.append(f"{path.name} gives all its links the same score, or none, so they tie.")
+    return pairs, None
 
 
 def _is_thorough(links: Links, size: int) -> bool:
     """Whether a ranking is long enough to name all the genes studied, unlike a list of top edges."""
     possible = len(np.unique(links.regulator)) * (size - 1)
-    return len(links.target) >= max(2 * size, min(possible / 2, 20 * size))
+    return len(links.target) >= max(2 * size, min(0.9 * possible, 20 * size))
 
 
 def _reference(

@@ -39,13 +39,13 @@ def read_pairs(
     """
     if path.suffix.lower() in (".xml", ".kgml"):
         return read_kgml(path)
-    table = open_edge_list(path)
+    table = _open(path)
     first = " ".join(table.head[0]).strip()
     if first.startswith("<") and any("<pathway" in " ".join(cells) for cells in table.head):
         return read_kgml(path)
     if _EDA.fullmatch(first):
         return _read_eda(read_table(path, header=False))
-    named = table.find(*words.REGULATORS) is not None and table.find(*words.TARGETS) is not None
+    named = names_its_columns(table)
     if not named and (".sif" in map(str.lower, path.suffixes) or _is_sif(table)):
         return _read_sif(read_table(path, header=False))
     if not named and _is_matrix(table):
@@ -53,7 +53,11 @@ def read_pairs(
     return read_columns(table, find_columns(table, column))
 
 
-def open_edge_list(path: Path) -> Table:
+def names_its_columns(table: Table) -> bool:
+    return table.find(*words.REGULATORS) is not None and table.find(*words.TARGETS) is not None
+
+
+def _open(path: Path) -> Table:
     table = read_table(path, header=None, known=words.HEADINGS)
     if table.names[0] == "TF" and table.find(*words.TARGETS, *words.VALUES, *words.SIGNS) is None:
         table = read_table(path, header=None)  # TF is also the gene for transferrin.
@@ -189,16 +193,19 @@ def _read_eda(table: Table) -> Pairs:
 
 
 def _is_matrix(table: Table) -> bool:
-    if not all(
-        is_number(cell) or cell.lower() in MISSING for cells in table.head[:5] for cell in cells[1:50]
-    ):
+    if not all(_is_value(cell) for cells in table.head[:5] for cell in cells[1:50]):
         return False
+    if table.width > 4 or (table.width == 4 and not table.has_header):
+        return True
+    # So narrow a table may also be an edge list whose genes are named by numbers.
     labels = [cells[0] for cells in table.head]
-    if table.has_header:
-        return table.width > 2 and (table.width > 4 or len(set(labels)) == len(labels))
-    return table.width > 3 or (
-        table.width == len(labels) and set(labels) <= {"0", "1", "-1", "", "NaN", "NA"}
-    )
+    if table.width == len(labels) and all(map(_is_value, labels)) and "0" in labels:
+        return True
+    return table.width > 2 and len(set(labels)) == len(labels) and not _holds_numbers(table, 0)
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or cell.lower() in MISSING
 
 
 def _read_matrix(table: Table, regulators_in: Side | None, genes: Sequence[str]) -> Pairs:

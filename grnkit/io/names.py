@@ -58,9 +58,8 @@ class Matches:
             f"{len(names):,} {label}" + (f" ({listing(names)})" if names else "")
             for label, names in (("unmatched", unmatched), ("ambiguous", self.ambiguous))
         ]
-        return (
-            f"{what}: {len(self.genes) - len(missed):,} of {len(self.genes):,} genes matched, {', '.join(counts)}.",
-        )
+        matched = f"{len(self.genes) - len(missed):,} of {len(self.genes):,} genes matched"
+        return (f"{what}: {', '.join([matched, *counts])}.",)
 
 
 def match_names(

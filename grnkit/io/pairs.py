@@ -1,6 +1,6 @@
 """Pairs of names as a file lists them, and the way from them to a prior."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from grnkit.model.arrays import Bools, Floats, Ints
 from grnkit.model.prior import Links, Prior
 
 MOST_ROWS = 150_000_000
+_ROWS_AT_ONCE = 1_000_000
 
 
 class _Block(NamedTuple):
@@ -42,8 +43,8 @@ class Pairs:
         return list(self._codes)
 
     @property
-    def highest(self) -> float:
-        return max((float(block.value.max(initial=0)) for block in self._blocks), default=0.0)
+    def values(self) -> Floats:
+        return np.concatenate([np.zeros(0), *(block.value for block in self._blocks)])
 
     def code(self, names: Sequence[str]) -> Ints:
         """Each name's index in `names`, which it joins if it is new, even with no link."""
@@ -85,6 +86,12 @@ class Pairs:
             )
         )
 
+    def rescale(self, function: Callable[[Floats], Floats]) -> None:
+        self._blocks = [block._replace(value=function(block.value)) for block in self._blocks]
+
+    def undirect(self) -> None:
+        self._blocks = [block._replace(mutual=np.ones_like(block.mutual)) for block in self._blocks]
+
     def doubt_signs(self) -> None:
         """Drop the signs if none is negative: a positive number alone does not say that a link activates."""
         if all(block.sign.min(initial=0) == 0 for block in self._blocks):
@@ -98,25 +105,30 @@ class Pairs:
         matches.require(f"{what} {self.path}", advice)
         return matches
 
-    def links(self, places: Ints | None = None, undirected: bool = False) -> Links:
-        """The rows whose names both have a place, which by default is their index in `names`."""
-        places = (np.arange(len(self._codes)) if places is None else places).astype(np.int32)
-        parts = [Links(places[:0], places[:0], np.zeros(0), np.zeros(0, np.int8))]
-        for block in self._blocks:
-            regulator, target = places[block.regulator], places[block.target]
-            kept = np.flatnonzero((regulator | target) >= 0)
-            back = kept if undirected else kept[block.mutual[kept]]
-            parts.append(Links(target[kept], regulator[kept], block.value[kept], block.sign[kept]))
-            parts.append(Links(regulator[back], target[back], block.value[back], block.sign[back]))
-        return Links(*map(np.concatenate, zip(*parts, strict=True)))
+    def links(self, places: Ints | None = None, targets: range | None = None) -> Links:
+        """The rows whose names both have a place, which by default is their index in `names`.
 
-    def prior(
-        self, matches: Matches, name: str, links: Links | None = None, known: Bools | None = None
-    ) -> Prior:
+        `targets` keeps only the links into these places.
+        """
+        places = (np.arange(len(self._codes)) if places is None else places).astype(np.int32)
+        placed = places >= 0
+        wanted = placed if targets is None else (places >= targets.start) & (places < targets.stop)
+        parts = [Links(places[:0], places[:0], np.zeros(0), np.zeros(0, np.int8))]
+        for first, second, value, sign, mutual in self._blocks:
+            for regulator, target, counted in ((first, second, None), (second, first, mutual)):
+                rows = np.flatnonzero(wanted.take(target))
+                rows = rows[placed.take(regulator[rows]) & (counted is None or counted[rows])]
+                parts.append(Links(places[target[rows]], places[regulator[rows]], value[rows], sign[rows]))
+        return _joined(parts)
+
+    def prior(self, matches: Matches, name: str, known: Bools | None = None) -> Prior:
         """The prior on the matched genes, with notes on what was kept. An empty one is refused."""
-        known = matches.covered if known is None else known
+        genes, size = matches.genes, len(matches.genes)
+        # Sorting takes several times a link's own memory, so a whole genome goes a few targets at a time.
+        step = -(-size // (1 + int(self.rows * np.mean(matches.places >= 0) ** 2) // _ROWS_AT_ONCE))
+        shares = (range(start, start + step) for start in range(0, size, step))
         found = Prior(
-            matches.genes, self.links(matches.places) if links is None else links, known=known, name=name
+            genes, _joined([Prior(genes, self.links(matches.places, share)).links for share in shares])
         )
         if not len(found.links.target):
             raise InputError(
@@ -125,7 +137,16 @@ class Pairs:
             )
         kept = f"{name}: {found.facts()['links']} links kept, from {self.rows:,} rows."
         notes = [*matches.notes(name), kept, *self.notes]
-        return Prior(found.genes, found.links, known=known, name=name, notes=notes)
+        return Prior(
+            genes, found.links, known=matches.covered if known is None else known, name=name, notes=notes
+        )
+
+
+def _joined(parts: Sequence[Links]) -> Links:
+    joined = Links(*map(np.concatenate, zip(*parts, strict=True)))
+    for column in joined:
+        column.flags.writeable = False  # So that a Prior need not copy it.
+    return joined
 
 
 def check_filled(table: Table, batch: Batch, labels: Sequence[int], numbers: Sequence[int] = ()) -> None:

@@ -85,6 +85,7 @@ def arrow_batches(
                     line += block.num_rows
         except (pa.ArrowInvalid, UnicodeError):
             raise IrregularError(line) from None
+    pa.default_memory_pool().release_unused()
 
 
 def _batch(block: Any, line: int, labels: Sequence[int], numbers: Sequence[int], quotes: bool) -> Batch:

@@ -126,6 +126,16 @@ def _matrix_links(confidence: ArrayLike, signs: ArrayLike | None, size: int) -> 
     return Links(pairs[0], pairs[1], matrix[pairs], np.sign(sign).astype(np.int8))
 
 
+def _is_tidy(links: Links) -> bool:
+    """Whether these links can be shared as they are, which spares a genome's worth of sorting."""
+    target, regulator, confidence, _ = links
+    types = np.int32, np.int32, float, np.int8
+    if any(column.flags.writeable or column.dtype != kind for column, kind in zip(links, types, strict=True)):
+        return False
+    rising = (target[1:] > target[:-1]) | ((target[1:] == target[:-1]) & (regulator[1:] > regulator[:-1]))
+    return bool(rising.all() and (target != regulator).all() and confidence.all())
+
+
 def _tidy(links: Links, genes: tuple[str, ...]) -> Links:
     """Links checked and sorted by target, then regulator, with each pair once."""
     target, regulator, confidence, sign = map(np.asarray, links)
@@ -134,6 +144,8 @@ def _tidy(links: Links, genes: tuple[str, ...]) -> Links:
             f"The prior's confidence in {genes[regulator[wrong]]} → {genes[target[wrong]]} is "
             f"{confidence[wrong]:g}. Rescale confidences to lie between 0 and 1."
         )
+    if _is_tidy(Links(target, regulator, confidence, sign)):
+        return links
     kept = np.flatnonzero((target != regulator) & (confidence > 0))
     pair = target[kept].astype(np.int64) * len(genes) + regulator[kept]
     order = np.argsort(pair)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from grnkit import Floats, InputError, Network, Prior, PriorSource, hookimpl
+from grnkit import InputError, Network, Prior, PriorSource, hookimpl
 
 
 class Edges(PriorSource):
@@ -42,24 +42,20 @@ class Edges(PriorSource):
 
         pairs = read_pairs(self.path, regulators_in=self.regulators_in, column=self.column, genes=genes)
         matches = pairs.match(genes, self.aliases, "The prior")
-        if not self.rescale and pairs.highest > 1:
+        highest = pairs.values.max(initial=0)
+        if self.rescale == "max":
+            pairs.rescale(lambda values: values / (highest or 1))
+        elif self.rescale == "rank":
+            ascending = np.sort(pairs.values[pairs.values > 0])
+            pairs.rescale(lambda values: np.searchsorted(ascending, values, "right") / (len(ascending) or 1))
+        elif highest > 1:
             raise InputError(
-                f"{self.path} has values up to {pairs.highest:g}, but confidences lie between 0 and 1. "
-                "Set the prior's option rescale to max or rank."
+                f"{self.path} has values up to {highest:g}, but confidences lie between 0 and 1. "
+                "Set the prior's option rescale to max or rank (--prior-option rescale=max)."
             )
-        links = pairs.links(matches.places, undirected=not self.directed)
-        if self.rescale:
-            values = links.confidence
-            links = links._replace(
-                confidence=_ranks(values) if self.rescale == "rank" else values / (pairs.highest or 1)
-            )
-        return pairs.prior(matches, self.path.name, links)
-
-
-def _ranks(values: Floats) -> Floats:
-    """For each link, the share of the links that are no stronger."""
-    ascending = np.sort(values[values > 0])
-    return np.searchsorted(ascending, values, side="right") / max(len(ascending), 1)
+        if not self.directed:
+            pairs.undirect()
+        return pairs.prior(matches, self.path.name)
 
 
 @hookimpl

@@ -62,7 +62,7 @@ def shuffle(prior: Prior, rng: np.random.Generator) -> Prior:
         name=f"shuffled {prior.name}".strip(),
         notes=[
             *prior.notes,
-            f"Shuffled with degrees kept: {stayed:.0%} of the links are also in the original.",
+            f"Shuffled with degrees kept: {stayed:.0%} of the links are in the original.",
         ],
     )
 

@@ -41,7 +41,7 @@ class FunCoup(PriorSource):
     path: Path | None = None
     """The file, plain or gzipped."""
     aliases: tuple[Path, ...] = ()
-    """Files that map its Ensembl or UniProt names to the data's: STRING's aliases, or any two-column table."""
+    """Files that map its Ensembl or UniProt names to the data's: STRING's aliases, or any two columns."""
     directed: bool = True
     """If false, version 6's directions are ignored."""
     min_score: float = Field(0, ge=0, le=1)

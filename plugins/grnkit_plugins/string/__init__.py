@@ -30,7 +30,7 @@ class String(PriorSource):
     """Files that map its names to the data's: STRING's info or aliases, or any two-column table.
     By default, STRING's own files for the species, if they lie beside `path`."""
     channels: tuple[Channel, ...] = ()
-    """Use only these kinds of evidence, recombined by STRING's rule. Needs a detailed or full file, or an export."""
+    """Use only these kinds of evidence, recombined by STRING's rule. Needs a detailed or full file."""
     without: tuple[Channel, ...] = ()
     """Leave out these kinds of evidence, such as coexpression and textmining."""
     min_score: float = Field(0, ge=0, le=1)

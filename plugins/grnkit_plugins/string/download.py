@@ -51,7 +51,8 @@ def fetch(url: str) -> tuple[Path, str]:
         ) from None
     except ValueError:
         raise InputError(
-            f"{url} no longer has the checksum of its first download. To accept the new file, delete {record}."
+            f"{url} no longer has the checksum of its first download. "
+            f"To accept the new file, delete {record}."
         ) from None
     return path, f"Downloaded {url} (SHA-256 {checksum})."
 
