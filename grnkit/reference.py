@@ -35,7 +35,8 @@ def options_of(kind: type[Component]) -> Iterator[Option]:
 
 
 def markdown() -> Iterator[str]:
-    yield "# Options\n\nEvery built-in component. `grnkit describe NAME` shows the same, for your own plugins too."
+    yield "# Options\n"
+    yield "Every built-in component. `grnkit describe NAME` shows the same, for your own plugins too."
     yield "`make docs` writes this page from the components."
     for role in ROLES:
         yield f"\n## {role.key.capitalize()}"
@@ -43,7 +44,8 @@ def markdown() -> Iterator[str]:
             offer.kind for offer in installed().offers if offer.role == role and offer.origin == DISTRIBUTION
         ]
         for kind in sorted(kinds, key=lambda kind: kind.name):
-            yield f"\n### {kind.name}\n\n{summary_line(kind)}\n\n`from {kind.__module__} import {kind.__name__}`"
+            yield f"\n### {kind.name}\n\n{summary_line(kind)}\n"
+            yield f"`from {kind.__module__} import {kind.__name__}`"
             if kind.model_fields:
                 yield "\n| Option | Takes | Default | Meaning |\n|---|---|---|---|"
             for name, takes, default, meaning in options_of(kind):

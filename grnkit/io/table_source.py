@@ -6,21 +6,29 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby, islice
+from functools import cached_property
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from zipfile import BadZipFile
 
 from isal import igzip, isal_zlib
 
-from grnkit.errors import InputError
+from grnkit.errors import InputError, check_size
 
 HEAD_BYTES = 1 << 20
 """A file this small is read whole at once. Of a larger one, this much shows the layout."""
 HEAD_ROWS = 60
+MOST_WORKBOOK_BYTES = 100_000_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_GUARDS = ("'=", "'+", "'-", "'@")
+# A table is not prose, so the library is told not to judge it by how it reads.
+_DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": 10,
+    "preemptive_behaviour": False,
+}
 
 
 class Row(NamedTuple):
@@ -33,7 +41,7 @@ class Row(NamedTuple):
 def clean(cell: str) -> str:
     """A cell without stray spaces, or the apostrophe that keeps a spreadsheet from running it."""
     cell = cell.strip()
-    return cell[1:] if cell.startswith(_GUARDS) else cell
+    return unguarded(cell)
 
 
 class Source:
@@ -50,12 +58,14 @@ class Source:
             head += stream.read(len(head) % 2)
             packed = getattr(stream, "fileobj", stream).tell()
         self.separator, self.encoding = "\t", "utf_8"
+        self.notes: list[str] = []
         self.likely_lines = (
             0 if self.small or self.workbook else head.count(b"\n") * path.stat().st_size // packed
         )
         if self.workbook:
-            self._rows = list(_sheet_rows(path))
-            self.head = self._rows[:HEAD_ROWS]
+            size = path.stat().st_size
+            check_size("bytes of workbook", size, MOST_WORKBOOK_BYTES, 20 * size, f"Save {path} as CSV.")
+            self.head = list(islice(self._sheet_rows(), HEAD_ROWS))
             return
         self._text, self.encoding = self._decode(head)
         lines = list(islice(_lines(self._text), 4 * HEAD_ROWS))
@@ -77,7 +87,7 @@ class Source:
     def rows(self) -> Iterator[Row]:
         """Every row that is not empty."""
         if self.workbook:
-            yield from self._rows
+            yield from self._whole_sheet
         elif self.small:
             yield from self._split(_lines(self._text))
         else:
@@ -87,10 +97,33 @@ class Source:
                 except UnicodeError:
                     raise self._not_text() from None
 
+    @cached_property
+    def _whole_sheet(self) -> list[Row]:
+        return self.head if len(self.head) < HEAD_ROWS else list(self._sheet_rows())
+
+    def _sheet_rows(self) -> Iterator[Row]:
+        """The first sheet that holds a table, and not just a few remarks."""
+        from openpyxl import load_workbook
+
+        with self.path.open("rb") as stream:
+            try:
+                sheets = load_workbook(stream, read_only=True, data_only=True).worksheets
+                readers = list(map(_filled_rows, sheets))
+                heads = [list(islice(rows, 10)) for rows in readers]
+                fullness = [(min(sum(len(row.cells) > 1 for row in head), 3), bool(head)) for head in heads]
+                best = fullness.index(max(fullness))
+                if sum(map(bool, heads)) > 1:
+                    self.notes = [f"Of the sheets in {self.path.name}, only '{sheets[best].title}' was read."]
+                yield from chain(heads[best], readers[best])
+            except (BadZipFile, KeyError, OSError, ValueError, SyntaxError, zlib.error):
+                raise InputError(
+                    f"{self.path} is not an .xlsx workbook. If it is a zip, unpack it."
+                ) from None
+
     def _decode(self, content: bytes) -> tuple[str, str]:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+        match = from_bytes(content, **_DECODING).best()
         if match is None or "\0" in str(match):
             raise self._not_text()
         return str(match), match.encoding
@@ -149,20 +182,11 @@ def _separator(lines: list[str]) -> str:
     return " " if runs[" "] > 2 * runs[best] + bool(runs[best]) else best
 
 
-def _sheet_rows(path: Path) -> Iterator[Row]:
-    """The first sheet that has anything in it."""
-    from openpyxl import load_workbook
-
-    with path.open("rb") as stream:
-        try:
-            for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()
-                texts = ([_sheet_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
-                if rows := [_trimmed(line, cells) for line, cells in enumerate(texts, 1) if any(cells)]:
-                    yield from rows
-                    return
-        except (BadZipFile, KeyError, OSError, ValueError, SyntaxError, zlib.error):
-            raise InputError(f"{path} is not an .xlsx workbook. If it is a zip file, unpack it.") from None
+def _filled_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some programs write them wrong.
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if any(cells := list(map(_sheet_text, values))):
+            yield _trimmed(line, cells)
 
 
 def _sheet_text(value: object) -> str:

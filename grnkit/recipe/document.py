@@ -179,16 +179,16 @@ def with_variables(document: Node, settings: Mapping[str, object]) -> Node:
 class _Loader(yaml.BaseLoader):
     def fetch_flow_collection_start(self, token: type[yaml.Token]) -> None:
         self._limit_depth()
-        super().fetch_flow_collection_start(token)  # type: ignore[no-untyped-call]
+        super().fetch_flow_collection_start(token)
 
     def add_indent(self, column: int) -> bool:
         self._limit_depth()
-        return bool(super().add_indent(column))  # type: ignore[no-untyped-call]
+        return bool(super().add_indent(column))
 
     def _limit_depth(self) -> None:
         if self.flow_level + len(self.indents) > MOST_DEPTH:
             problem = f"it nests deeper than the limit of {MOST_DEPTH} levels"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())
 
 
 class _Budget:
@@ -201,6 +201,6 @@ class _Budget:
         self.left -= 1
         if self.left < 0 or depth > MOST_DEPTH:
             raise node.error(
-                f"With its aliases and variables written out, the recipe is past the limit of {MOST_VALUES:,} "
-                f"values or {MOST_DEPTH} levels. Use `sweep` and `repeat` to say more with less."
+                "With its aliases and variables written out, the recipe is past the limit of "
+                f"{MOST_VALUES:,} values or {MOST_DEPTH} levels. Use `sweep` and `repeat` to shorten it."
             )

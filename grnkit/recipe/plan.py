@@ -127,7 +127,7 @@ class Plan:
         ]
 
     def _count(self, split: bool) -> tuple[int, int]:
-        """The datasets and the tasks. Without `split` it builds nothing, so a huge grid is refused at once."""
+        """The datasets and the tasks. Without `split` it builds nothing, to refuse a huge grid at once."""
         networks, priors = self.size(NETWORKS), self.size(PRIORS)
         datasets = max(networks, 1) * (
             sum(

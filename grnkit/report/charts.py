@@ -95,7 +95,7 @@ def overview(summary: Summary) -> Iterator[Picture]:
     figure, grid = panels(
         1, len(measures), size, left=0.3 + 0.9 * CHARACTER_INCHES * max(map(len, labels)), share=False
     )
-    colours = np.array([matplotlib.colors.to_rgba(shades[_name(group, fields[-1:])]) for group in table])
+    colours = [matplotlib.colors.to_rgba(shades[_name(group, fields[-1:])]) for group in table]
     for axes, measure in zip(grid, measures, strict=True):
         rows, (means, margins) = np.arange(len(table)), _estimates(table.values(), measure)
         axes.hlines(rows, means - margins, means + margins, colours, linewidth=1.8)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from grnkit.model.arrays import Floats, Ints
-from grnkit.model.network import Edges, Network
+from grnkit.model.network import Network
 from grnkit.model.prior import Prior
 from grnkit.report.canvas import (
     CHARACTER_INCHES,
@@ -29,7 +29,7 @@ ACTIVATES, INHIBITS = COLOURS[:2]
 def network_picture(network: Network) -> Picture:
     """The best selected links or, if there are none, the best candidates. Lengths are in inches."""
     selected = network.link_count > 0
-    shown = Edges(*(column[:MOST_LINKS] for column in network.edges(0 if selected else MOST_UNSELECTED)))
+    shown = network.edges(0 if selected else MOST_UNSELECTED).first(MOST_LINKS)
     genes, ends = np.unique([shown.regulator, shown.target], return_inverse=True)
     ends = ends.reshape(2, -1)
     labels = [shortened(network.genes[gene], 18) for gene in genes]
@@ -57,7 +57,7 @@ def network_picture(network: Network) -> Picture:
         LineCollection(strokes, colors=colours, linewidths=widths, linestyles="-" if selected else "--")
     )
     axes.add_collection(PolyCollection(heads, facecolors=colours, linewidths=0))
-    for node, (label, centre) in enumerate(zip(labels, centres, strict=True)):
+    for node, (label, (x, y)) in enumerate(zip(labels, centres, strict=True)):
         regulates = node in ends[0]
         box = {
             "boxstyle": "round,pad=0.35,rounding_size=0.8",
@@ -65,7 +65,7 @@ def network_picture(network: Network) -> Picture:
             "ec": MUTED,
         }
         colour = "white" if regulates else INK
-        axes.text(*centre, label, ha="center", va="center", fontsize=9, color=colour, bbox=box)
+        axes.text(x, y, label, ha="center", va="center", fontsize=9, color=colour, bbox=box)
     if signs.any():
         keys = [
             Line2D([], [], color=ACTIVATES, marker=">"),
@@ -89,7 +89,7 @@ def coverage_picture(prior: Prior, network: Network) -> Picture:
         "Genes that the prior knows": (int(prior.known.sum()), len(prior.genes)),
         "Gene pairs that it links": (len(prior.links.target), pairs),
         "Selected links that it has": (
-            np.count_nonzero(prior.look_up(links.regulator, links.target)),
+            int(np.count_nonzero(prior.look_up(links.regulator, links.target))),
             len(links.target),
         ),
     }

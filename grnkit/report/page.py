@@ -9,7 +9,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from grnkit.model.network import Edges
 from grnkit.report import charts, drawing
 from grnkit.report.canvas import Picture, styled, words
 from grnkit.result.answer import Answer
@@ -71,7 +70,7 @@ def write_report(
 def _top_edges(answer: Answer) -> dict[str, list[Any]]:
     """The columns of the table of top edges."""
     network = answer.network
-    regulator, target, score, weight = Edges(*(column[:TOP_EDGES] for column in network.edges(TOP_EDGES)))
+    regulator, target, score, weight = network.edges(TOP_EDGES).first(TOP_EDGES)
     effects = {1: "activates", -1: "inhibits", 0: "not selected"}
     columns: dict[str, list[Any]] = {
         "Regulator": [network.genes[gene] for gene in regulator],

@@ -43,7 +43,7 @@ class Answer(NamedTuple):
         task, network = row.task, stored(row.task)
         if network is None:
             return None
-        prior = task.prior and materials.prior(task.case, task.prior)
+        prior = materials.prior(task.case, task.prior) if task.prior else None
         return cls(row.number, network, stored(task.control), *materials.dataset(task.case), prior)
 
     def write(self, folder: Path) -> None:

@@ -37,7 +37,8 @@ class Cluster:
         return max(1, sum(self._client.nthreads().values()))
 
     def map(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, list[Reply]]]:
-        waiting, sent = iter(batches), {}
+        waiting = iter(batches)
+        sent: dict[object, Batch] = {}
         finished = as_completed(loop=self._client.loop)
         while True:
             # Asked each time, so that workers that join later get work too.

@@ -70,7 +70,7 @@ class Dispatcher:
             # The worker will meet the same fault, and record it.
             with suppress(PluginError):
                 supplies |= self._materials.supplies(task)
-            if task.control and task.control.key not in supplies:
-                if stored := self._cache.network(task.control, self._cache.outcome(task.control)):
-                    supplies[task.control.key] = stored
+        for key, control in {task.control.key: task.control for task in tasks if task.control}.items():
+            if stored := self._cache.network(control, self._cache.outcome(control)):
+                supplies[key] = stored
         return supplies

@@ -24,7 +24,7 @@ def perform(task: Task, materials: Materials) -> Reply:
         outcome.dataset = data.name
         if data.snr is not None:
             outcome.values["snr"] = data.snr
-        prior = task.prior and materials.prior(task.case, task.prior)
+        prior = materials.prior(task.case, task.prior) if task.prior else None
         method = task.method.component
         network = contracts.inferred(method, data, prior, task.method.rng())
         outcome.notes = [note for part in (data, truth, prior, network) if part for note in part.notes]
@@ -59,7 +59,7 @@ def probe(task: Task, materials: Materials) -> Reply:
 
 def refuse_misfit(task: Task, materials: Materials) -> None:
     data, method = materials.dataset(task.case).data, task.method.component
-    prior = task.prior and materials.prior(task.case, task.prior)
+    prior = materials.prior(task.case, task.prior) if task.prior else None
     contracts.guarded(method, lambda: method.prepare(data, prior))
 
 

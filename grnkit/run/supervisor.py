@@ -190,7 +190,8 @@ class Pool:
         parallel = Parallel(
             self.slots + 1, "threading", return_as="generator_unordered", pre_dispatch="n_jobs"
         )
-        return iter(parallel(delayed(answered)(batch, batch.parcel()) for batch in batches))
+        answers = parallel(delayed(answered)(batch, batch.parcel()) for batch in batches)
+        return cast(Iterator[tuple[Batch, list[Reply]]], answers)
 
     def close(self) -> None:
         for worker in self._workers:

@@ -28,6 +28,10 @@ class NetworkFile(NetworkSource):
     signed_only: bool = False
     """Drop links of unknown sign. Otherwise one such link makes the whole network count as unsigned."""
 
+    @classmethod
+    def claims(cls, path: Path) -> int:
+        return int(path.is_file())
+
     def build(self, measured: Sequence[str] | None = None, rng: np.random.Generator | None = None) -> Network:
         from grnkit.io.edge_lists import read_network
 

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: demo test lint docs benchmarks
+
+demo: .venv/ready
+	$(BIN)/grnkit run quickstart --out results/quickstart
+
+test: .venv/ready
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: .venv/ready
+	$(BIN)/python -m grnkit.reference > docs/options.md
+
+benchmarks: .venv/ready
+	$(BIN)/uv pip install -q --python $(BIN)/python -e '.[dev,benchmarks]'
+	$(BIN)/python benchmarks/everything.py
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check uv
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -e '.[dev]'
+	touch $@
