@@ -15,6 +15,7 @@ from zipfile import BadZipFile
 from isal import igzip, isal_zlib
 
 from grnkit.errors import InputError, check_size
+from grnkit.io.cells import unguarded
 
 HEAD_BYTES = 1 << 20
 """A file this small is read whole at once. Of a larger one, this much shows the layout."""
