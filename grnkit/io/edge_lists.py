@@ -1,11 +1,12 @@
 """Reference networks and other tools' rankings, from any file that `read_pairs` takes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from grnkit.errors import InputError, check_size
+from grnkit.errors import InputError, check_size, listing
 from grnkit.io.edge_lists_formats import Side, find_columns, names_its_columns, read_columns, read_pairs
 from grnkit.io.edge_lists_words import HEADINGS, SMALL_IS_BEST
 from grnkit.io.names import match_names
@@ -32,6 +33,11 @@ def read_network(
     """A reference network, on its own genes or on `genes`. `signed_only` drops links of unknown sign."""
     pairs = read_pairs(path, regulators_in=regulators_in, genes=genes or ())
     if genes is None:
+        spellings = Counter(name.casefold() for name in pairs.names)
+        if alike := [name for name in pairs.names if spellings[name.casefold()] > 1]:
+            pairs.notes.append(
+                f"{path.name}: {listing(alike)} differ only in letter case, and were kept apart."
+            )
         return _reference(pairs, pairs.names, pairs.links(), (), signed_only)
     matches = pairs.match(genes, aliases, "The reference")
     return _reference(pairs, genes, pairs.links(matches.places), matches.notes(path.name), signed_only)
@@ -63,10 +69,10 @@ def read_ranking_and_truth(edges: Path, truth: Path, aliases: Sequence[Path] = (
     own = np.array([index.get(name, -1) for name in names])
     places[places >= 0] = own[places[places >= 0]]
     if basis != "the ranking":
-        for k in np.flatnonzero(places < 0):
-            if (name := matches.names[k]) not in index:
-                places[k] = len(genes)
-                genes.append(name)
+        # An ambiguous name may be spelt as one of the ranking's, and then stays out.
+        added = [k for k, name in enumerate(matches.names) if places[k] < 0 and name not in index]
+        places[added] = len(genes) + np.arange(len(added))
+        genes += [matches.names[k] for k in added]
 
     listed = ranking.links(own)
     lowest = listed.confidence.min(initial=1.0)

@@ -12,7 +12,7 @@ from grnkit.io import edge_lists_words as words
 from grnkit.io.edge_lists_kgml import read_kgml
 from grnkit.io.pairs import Pairs, check_filled
 from grnkit.io.table import MISSING, Labels, Table, column_key, is_number, read_table
-from grnkit.model.arrays import numbered_genes, unique_names
+from grnkit.model.arrays import numbered_genes, positions, unique_names
 
 Side: TypeAlias = Literal["rows", "columns"]
 
@@ -90,6 +90,14 @@ def find_columns(table: Table, value_name: str | None = None) -> Columns:
             f"{table.path} needs a column of regulators and a column of targets, but its first row is: "
             f"{listing(table.names if table.has_header else table.head[0])}."
         ) from None
+    for k in (regulator, target):
+        if 2 * sum(words.is_relation(cells[k]) and not is_number(cells[k]) for cells in table.head) > len(
+            table.head
+        ):
+            raise InputError(
+                f"Column {k + 1} of {table.path} should name genes, but holds '{table.head[0][k]}' and the like. "
+                "Add a header that names the columns regulator, target and sign."
+            )
     for k in free[:2]:
         if _holds_numbers(table, k):
             if (
@@ -193,7 +201,9 @@ def _read_eda(table: Table) -> Pairs:
 
 
 def _is_matrix(table: Table) -> bool:
-    if not all(_is_value(cell) for cells in table.head[:5] for cell in cells[1:50]):
+    # A few cells of text are mistakes in a matrix, which reading it will point out.
+    values = np.array([[_is_value(cell) for cell in cells[1:50]] for cells in table.head[:10]])
+    if table.width < 2 or min(values.mean(), values[:, 0].mean()) <= 0.5:
         return False
     if table.width > 4 or (table.width == 4 and not table.has_header):
         return True
@@ -220,6 +230,9 @@ def _read_matrix(table: Table, regulators_in: Side | None, genes: Sequence[str])
     if table.has_header:
         columns = unique_names(table.names[labelled:], f"column of {table.path}")
         rows = unique_names(batch.labels[0].cells(), f"row of {table.path}") if labelled else columns
+        columns = tuple(
+            rows[k] if k >= 0 else name for name, k in zip(columns, positions(columns, rows), strict=True)
+        )
     elif len(matrix) != table.width or len(genes) not in (0, table.width):
         raise InputError(
             f"{table.path} is a {len(matrix):,} × {table.width:,} matrix without names"
@@ -243,8 +256,10 @@ def _read_matrix(table: Table, regulators_in: Side | None, genes: Sequence[str])
 
 
 def _regulator_side(corner: str, rows: int, columns: int) -> Side:
-    """By a corner cell such as `from\\to`; else the shorter side; else the rows, as in networkx and igraph."""
+    """By a corner cell such as `from\\to`; else a much shorter side; else the rows, as in networkx."""
     said = column_key(re.split(r"[\\/]", corner)[0])
     if said in map(column_key, words.REGULATORS):
         return "rows"
-    return "columns" if said in ("to", "target", "targets", "targetgene") or columns < rows else "rows"
+    return (
+        "columns" if said in ("to", "target", "targets", "targetgene") or 4 * columns < 3 * rows else "rows"
+    )

@@ -92,7 +92,7 @@ def read_aliases(paths: Sequence[Path], needed: Iterable[str]) -> list[Aliases]:
     plain = [_plain_aliases(table) for table in tables if table not in from_string]
     if not from_string:
         return plain
-    taxa = {taxon_of(table.head[0][0]) for table in from_string}
+    taxa = set(map(_taxon, from_string))
     if len(taxa) > 1:
         raise InputError(
             f"{listing(table.path for table in from_string)} are for different species "
@@ -113,14 +113,24 @@ def _open(path: Path) -> Table:
 
 def is_string_names(table: Table) -> bool:
     """Whether this is STRING's info or aliases file. Some releases have no header that can be read."""
-    if table.width < 3 or not table.head or not taxon_of(table.head[0][0]):
+    if table.width < 3 or not table.head or not _taxon(table):
         return False
-    return any(map(table.has, _STRING_COLUMNS)) or not (table.has_header or taxon_of(table.head[0][1]))
+    if table.has_header:
+        return table.find(*_STRING_COLUMNS) is not None and (
+            table.has("preferred_name") or table.has("alias", "source")
+        )
+    return not taxon_of(table.head[0][1])
+
+
+def _taxon(table: Table) -> int | None:
+    return taxon_of(table.head[0][table.find(*_STRING_COLUMNS) or 0])
 
 
 def _string_claims(table: Table, keys: Collection[str]) -> Iterator[Claim]:
     preferred = table.find("preferred_name")
-    for batch in table.batches([0, 1, 2] if preferred is None else [0, preferred]):
+    named = ["alias", "source"] if preferred is None else ["preferred_name"]
+    columns = [table.require(*_STRING_COLUMNS), *map(table.require, named)] if table.has_header else [0, 1, 2]
+    for batch in table.batches(columns):
         proteins, names = batch.labels[:2]
         for protein in proteins.names:
             yield protein, protein, IDENTIFIER

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from grnkit.io.table_layout import is_comment
+from grnkit.io.table_numbers import MISSING
 from grnkit.io.table_source import Source, clean
 from grnkit.model.arrays import Floats, Ints
 
@@ -69,16 +70,19 @@ def arrow_batches(
         delimiter=source.separator, quote_char=source.quotes and '"', ignore_empty_lines=False
     )
     converting = csv.ConvertOptions(
-        column_types=types, include_columns=list(types), decimal_point=mark, null_values=["", "NA", "#N/A"]
+        column_types=types,
+        include_columns=list(types),
+        decimal_point=mark,
+        null_values=[*MISSING, *map(str.upper, MISSING)],
     )
     with source.open() as stream:
         try:
             with csv.open_csv(stream, reading, parsing, converting) as reader, ThreadPoolExecutor(1) as ahead:
                 # Small blocks parse fastest, but a batch costs Python work for each distinct name in it.
                 count = max(1, BATCH_BYTES // reading.block_size)
-                parsed = ahead.submit(list, islice(reader, count))
+                parsed = ahead.submit(lambda: list(islice(reader, count)))
                 while blocks := parsed.result():
-                    parsed = ahead.submit(list, islice(reader, count))
+                    parsed = ahead.submit(lambda: list(islice(reader, count)))
                     block = pa.concat_batches(blocks)
                     batch = _batch(block, line, labels, numbers, source.quotes)
                     yield batch
@@ -109,4 +113,4 @@ def _batch(block: Any, line: int, labels: Sequence[int], numbers: Sequence[int],
 
 def _labels(column: Any) -> Labels:
     column = column.dictionary_encode()
-    return Labels(list(map(clean, column.dictionary.to_pylist())), np.from_dlpack(column.indices))
+    return Labels(list(map(clean, column.dictionary.to_pylist())), cast(Ints, np.from_dlpack(column.indices)))

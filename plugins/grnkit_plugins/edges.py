@@ -28,7 +28,7 @@ class Edges(PriorSource):
     rescale: Literal["max", "rank"] | None = None
     """For values that do not lie between 0 and 1: divide them by the highest, or use their ranks."""
     regulators_in: Literal["rows", "columns"] | None = None
-    """Where a matrix has its regulators. By default as its corner cell says, else on its shorter side,
+    """Where a matrix has its regulators. By default as its corner cell says, else on a much shorter side,
     else in rows."""
 
     @classmethod

@@ -23,7 +23,7 @@ class NetworkFile(NetworkSource):
     aliases: tuple[Path, ...] = ()
     """Files that map its names to the data's: STRING's info or aliases, or any two-column table."""
     regulators_in: Literal["rows", "columns"] | None = None
-    """Where a matrix has its regulators. By default as its corner cell says, else on its shorter side,
+    """Where a matrix has its regulators. By default as its corner cell says, else on a much shorter side,
     else in rows."""
     signed_only: bool = False
     """Drop links of unknown sign. Otherwise one such link makes the whole network count as unsigned."""

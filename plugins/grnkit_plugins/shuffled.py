@@ -68,10 +68,11 @@ def shuffle(prior: Prior, rng: np.random.Generator) -> Prior:
 
 
 def _rewire(heads: Ints, tails: Ints, undirected: int, size: int, rng: np.random.Generator) -> None:
-    """Swap heads in place, between as many pairs of links at once as can be. The first links are undirected."""
+    """Swap heads in place, between many pairs of links at once. The first links are undirected."""
 
     def pair(one: Ints, other: Ints) -> Ints:
-        return np.minimum(one, other) * size + np.maximum(one, other)
+        key: Ints = np.minimum(one, other) * size + np.maximum(one, other)
+        return key
 
     swapped = 0
     for _ in range(_MOST_ROUNDS):

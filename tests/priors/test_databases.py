@@ -12,7 +12,8 @@ from grnkit_plugins.string import String
 from grnkit_plugins.string.evidence import COLUMNS
 
 DETAILED = (
-    "protein1 protein2 neighborhood fusion cooccurence coexpression experimental database textmining combined_score",
+    "protein1 protein2 neighborhood fusion cooccurence coexpression experimental database "
+    "textmining combined_score",
     "9606.P1 9606.P2 0 0 0 500 600 0 0 791",
     "9606.P1 9606.P3 0 0 0 0 0 0 300 300",
 )
@@ -173,3 +174,9 @@ def test_the_header_picks_the_reader(write, lines, reader):
     path = write("prior.txt", *lines)
     claims = {source: source.claims(path) for source in (String, FunCoup, Edges)}
     assert [source for source, claim in claims.items() if claim == max(claims.values())] == [reader]
+
+
+def test_a_download_that_lost_its_header_is_still_read(write, links):
+    path = write("grep.txt", *DETAILED[1:], separator=" ")
+    assert String.claims(path) == 2
+    assert links(String(path=path).load(["P1", "P2"])) == {"P1>P2": 0.791, "P2>P1": 0.791}

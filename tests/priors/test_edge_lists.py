@@ -82,6 +82,8 @@ def test_confidences_past_one_need_a_rule(write, links):
         (["from to score", "A B 1", "B C"], "line 3.*missing"),
         (["from to", "A B", "B"], "line 3.*name is missing"),
         (["from to"], "no links"),
+        (["+ B A", "- C B"], "Column 1.*should name genes"),
+        (["gene A B C", "A 0 1 0", "B yes 0 0", "C 0 1 0"], "line 3, column 2.*'yes'"),
         (["0 1 0 0", "1 0 0 0"], "without names"),
     ],
 )
@@ -104,7 +106,8 @@ def test_kgml_expands_boxes_and_complexes(tmp_path, links):
         <entry id="4" name="undefined" type="group"><component id="2"/><component id="3"/></entry>
         <entry id="5" name="cpd:C00076" type="compound"/>
         <entry id="6" name="hsa:61" type="gene"><graphics name="JUN"/></entry>
-        <relation entry1="1" entry2="2"><subtype name="activation"/><subtype name="phosphorylation"/></relation>
+        <relation entry1="1" entry2="2"><subtype name="activation"/>
+            <subtype name="phosphorylation"/></relation>
         <relation entry1="4" entry2="6"><subtype name="inhibition"/></relation>
         <relation entry1="1" entry2="3"><subtype name="binding/association"/></relation>
         <relation entry1="6" entry2="1"><subtype name="missing interaction"/></relation>

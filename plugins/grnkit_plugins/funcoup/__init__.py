@@ -72,10 +72,10 @@ class FunCoup(PriorSource):
     @classmethod
     def claims(cls, path: Path) -> int:
         from grnkit.io.table import peek
-        from grnkit_plugins.funcoup.layouts import HEADINGS, layout
+        from grnkit_plugins.funcoup.layouts import HEADINGS, is_funcoup
 
         table = peek(path, known=HEADINGS)
-        return 2 if table and layout(table) else 0
+        return 2 if table and is_funcoup(table) else 0
 
     def load(
         self, genes: Sequence[str], truth: Network | None = None, rng: np.random.Generator | None = None

@@ -14,7 +14,11 @@ _LAYOUTS = (("gene1", "gene2", "pfc"), ("proteina", "proteinb", "ppv"))
 _ARROWS = {"-->": 1, "->": 1, "<--": -1, "<-": -1} | dict.fromkeys(("--", "<>", "<->", "<-->", "-", ""), 0)
 
 
-def layout(table: Table) -> list[int]:
+def is_funcoup(table: Table) -> bool:
+    return bool(_layout(table)) or not {"pfc", "fbsmax"}.isdisjoint(_columns(table))
+
+
+def _layout(table: Table) -> list[int]:
     """The columns of the two genes and of the confidence, or none if this is not FunCoup's."""
     columns = _columns(table)
     return next(([columns[name] for name in names] for names in _LAYOUTS if set(names) <= set(columns)), [])
@@ -22,12 +26,12 @@ def layout(table: Table) -> list[int]:
 
 def read_links(table: Table, directed: bool, min_score: float, taxa: Collection[int]) -> Pairs:
     """Every row, with 0 below `min_score`. `taxa` picks a species from an export."""
-    if not layout(table):
+    if not _layout(table):
         raise InputError(
             f"{table.path} needs FunCoup's columns Gene1, Gene2 and PFC, or ProteinA, ProteinB and PPV. "
             f"It has {listing(table.names, 12)}."
         )
-    columns, (*ends, score) = _columns(table), layout(table)
+    columns, (*ends, score) = _columns(table), _layout(table)
     arrow = [columns["grgdirection"]] if directed and "grgdirection" in columns else []
     if "ortholink" in columns:
         batches = iter([_batch(table, _one_species(table, taxa), ends + arrow, score)])

@@ -65,11 +65,12 @@ class String(PriorSource):
 
     @classmethod
     def claims(cls, path: Path) -> int:
-        from grnkit.io.table import peek
-        from grnkit_plugins.string.layouts import HEADINGS, is_string
+        from grnkit_plugins.string.layouts import is_string, open_links
 
-        table = peek(path, known=HEADINGS)
-        return 2 if table and is_string(table) else 0
+        try:
+            return 2 * is_string(open_links(path))
+        except InputError:
+            return 0
 
     def input_files(self) -> Iterator[Path]:
         yield from super().input_files()
@@ -78,8 +79,7 @@ class String(PriorSource):
     def load(
         self, genes: Sequence[str], truth: Network | None = None, rng: np.random.Generator | None = None
     ) -> Prior:
-        from grnkit.io.table import read_table
-        from grnkit_plugins.string.layouts import HEADINGS, read_links, species
+        from grnkit_plugins.string.layouts import open_links, read_links, species
 
         if self.path:
             path, found = self.path, self._neighbours()
@@ -88,13 +88,14 @@ class String(PriorSource):
             kind = "physical." * (self.network == "physical") + "links"
             kind += ".detailed" * bool(self.channels or self.without)
             (path, *found), notes = fetch_string(self.server, self.taxon, self.release, kind, *NAME_FILES)
-        taxon = species(path)
+        table = open_links(path)
+        taxon = species(table)
         if self.taxon and taxon and taxon != self.taxon:
             raise InputError(f"{path} is for taxon {taxon}, not {self.taxon}. Get the file for your species.")
         aliases = (*self.aliases, *found)
         advice = "" if aliases or not taxon else self._advice(taxon)
 
-        pairs = read_links(read_table(path, known=HEADINGS), self.channels, self.without, self.min_score)
+        pairs = read_links(table, self.channels, self.without, self.min_score)
         matches = pairs.match(genes, aliases, "The prior", advice)
         # A download is complete, so a gene that STRING has and the file omits is unlinked, not unknown.
         known = matches.covered | (matches.in_string & bool(taxon))
@@ -113,9 +114,9 @@ class String(PriorSource):
 
     def _neighbours(self) -> list[Path]:
         """STRING's name files in the folder of `path`, of the same release if it is there."""
-        from grnkit_plugins.string.layouts import species
+        from grnkit_plugins.string.layouts import open_links, species
 
-        if self.aliases or not self.path or not (taxon := species(self.path)):
+        if self.aliases or not self.path or not (taxon := species(open_links(self.path))):
             return []
         found = []
         for kind in NAME_FILES:

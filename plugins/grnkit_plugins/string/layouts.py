@@ -8,7 +8,7 @@ import numpy as np
 from grnkit import Floats, InputError, listing
 from grnkit.io.names import IDENTIFIER, PREFERRED, Aliases, is_string_names, taxon_of
 from grnkit.io.pairs import Pairs, check_confidences, check_filled
-from grnkit.io.table import Batch, Table, peek
+from grnkit.io.table import Batch, Table, read_table
 from grnkit_plugins.string.evidence import COLUMNS, Channel, recombine
 
 _PROTEINS = (
@@ -20,11 +20,19 @@ _PROTEINS = (
 )
 _SYMBOLS = (("node1", "node2"), ("preferredName_A", "preferredName_B"))
 _ACTIONS = ("action", "is_directional", "a_is_acting")
-HEADINGS = (
+_HEADINGS = (
     "combined_score",
     "string_protein_id",
     *(name for pair in (*_PROTEINS, *_SYMBOLS) for name in pair),
 )
+
+
+def open_links(path: Path) -> Table:
+    table = read_table(path, known=_HEADINGS)
+    # Filtering a download with grep loses its header.
+    first, *_, last = ("", *table.names) if table.width < 3 else table.names
+    headless = taxon_of(first) and taxon_of(table.names[1]) and last.isdigit() and int(last) > 1
+    return read_table(path, header=False) if headless else table
 
 
 def is_string(table: Table) -> bool:
@@ -34,10 +42,9 @@ def is_string(table: Table) -> bool:
     return (bool(ends) and table.has("combined_score")) or is_string_names(table)
 
 
-def species(path: Path) -> int | None:
+def species(table: Table) -> int | None:
     """The taxon of a download, which names proteins only by their identifiers."""
-    table = peek(path, known=HEADINGS)
-    if table and table.head and not _pair(table, _SYMBOLS) and (ends := _ends(table)):
+    if table.head and not _pair(table, _SYMBOLS) and (ends := _ends(table)):
         return taxon_of(table.head[0][ends[0]])
     return None
 
@@ -56,8 +63,10 @@ def read_links(
     actions = list(map(table.require, _ACTIONS)) if table.has(*_ACTIONS) else []
     evidence, wanted = _evidence(table, channels, without)
     homology = [table.require("homology")] if evidence and table.has("homology") else []
-    numbers = [table.require("combined_score", "score"), *evidence, *homology]
-    pairs, taxon, named, top = Pairs(table.path), species(table.path), {}, 0
+    combined = table.require("combined_score", "score") if table.has_header else table.width - 1
+    numbers = [combined, *evidence, *homology]
+    pairs, taxon, top = Pairs(table.path), species(table), 0
+    named: dict[str, str] = {}
     for batch in table.batches([*ends, *(actions or (symbols if symbols != ends else []))], numbers):
         check_filled(table, batch, ends, numbers)
         # The downloads count in thousandths, and the website does not.
@@ -93,7 +102,7 @@ def _pair(table: Table, choices: Sequence[tuple[str, str]]) -> list[int]:
 
 
 def _ends(table: Table) -> list[int]:
-    return _pair(table, (*_PROTEINS, *_SYMBOLS))
+    return _pair(table, (*_PROTEINS, *_SYMBOLS)) if table.has_header else [0, 1]
 
 
 def _evidence(
