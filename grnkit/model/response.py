@@ -62,7 +62,7 @@ class Pushes(NamedTuple):
 class Response:
     """A steady-state model of changes x from the baseline, on the data's additive scale:
 
-        x(i) = kept(i) × clip(Σ slope(i,j) x(j), floor(i), ceiling(i)) + own(i)
+        x(i) = kept(i) × max(Σ slope(i,j) clip(x(j), ±limit(j)), floor(i)) + own(i)
 
     own(i) is what a perturbation does to its target, and kept(i) the share of the target's regulation
     that outlasts it. Every field is a numeric array, so that a result folder can store it.
@@ -78,8 +78,8 @@ class Response:
     """kind × gene: a target's own change per unit of strength."""
     floor: Floats
     """The change that takes each gene to zero, or -inf on a scale with no zero."""
-    ceiling: Floats
-    """The most that regulation can raise each gene."""
+    limit: Floats
+    """The size of change past which a regulator has no further effect."""
     knockout_kept: Floats
     """One number: 0 if a knocked-out gene ignores its regulators, 1 if a knockout is only a strong push."""
     usual: Floats
@@ -114,7 +114,7 @@ class Response:
             slope=weight / decay[target],
             effect=DIRECTIONS[:, None] / decay,
             floor=-unbounded,
-            ceiling=unbounded,
+            limit=unbounded,
             knockout_kept=np.array(1.0),
             usual=np.array([KINDS.index("knockdown"), 0.5]),
         )
@@ -158,18 +158,24 @@ class Response:
         cells = np.searchsorted(core, pushes.gene), pushes.experiment
         own, kept = np.zeros((len(core), pushes.experiments)), np.ones((len(core), pushes.experiments))
         own[cells], kept[cells] = self.direct(pushes)
-        bounds = self.floor[core, None], self.ceiling[core, None]
+        bounds = self.floor[core, None], self.limit[core, None]
         activity, strength = np.zeros(own.shape), np.ones(pushes.experiments)
         left, factor = np.arange(pushes.experiments), 1.0
         while len(left):
             activity[:, left] = _rest(factor * links[core], own[:, left], kept[:, left], bounds, tolerance)
             left = left[np.isnan(activity[:, left]).any(axis=0)]
             factor = strength[left] = _WEAKENING * factor
-        changes: Floats = links @ (activity * strength)
-        np.clip(changes, self.floor[:, None], self.ceiling[:, None], out=changes)
+        changes = _regulation(links, activity, self.floor[:, None], bounds[1], strength)
         shown = pushes.kind != INHIBITOR
         changes[pushes.gene[shown], pushes.experiment[shown]] = activity[cells][shown]
         return changes, int(np.count_nonzero(strength < 1))
+
+
+def _regulation(
+    links: "csr_array", x: Floats, floor: Floats, limit: Floats, strength: Floats | float = 1.0
+) -> Floats:
+    total = links @ (np.clip(x, -limit, limit) * strength)
+    return np.asarray(np.maximum(total, floor, out=total))
 
 
 def _rest(
@@ -180,7 +186,7 @@ def _rest(
     columns, size = np.arange(own.shape[1]), np.abs(own).max(axis=0, initial=0.0)
     for sweeps, step in _SCHEDULE:
         for _ in range(sweeps):
-            gap = np.clip(links @ x, *bounds) * kept + own - x
+            gap = _regulation(links, x, *bounds) * kept + own - x
             x += step * gap
         distance = np.abs(gap).max(axis=0, initial=0.0)
         still = distance <= tolerance * size

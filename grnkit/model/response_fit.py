@@ -20,10 +20,12 @@ from grnkit.model.scales import RELATIVE_SCALES, median_present
 
 MOST_REGULATORS = 20
 RANKED_PER_GENE = 3
-_ROUNDS = 3
+_MOST_ROUNDS = 8
+_PROGRESS = 0.03  # Rounds go on while they explain this share of the remaining noise.
 _CLEAR = 3.5  # In standard deviations of the noise.
 _PROOF = 1.5  # In standard errors, for a link that was ranked but not selected.
-_HEADROOM = 1.5  # Regulation may raise a level this many times further than any experiment did.
+_HEADROOM = 2.0  # So that two perturbations of the sizes seen can add up.
+_SCATTER = 2.0  # In standard deviations: the part of a gene's largest change that is put down to noise.
 _LIKENESS = 30.0  # How firmly a perturbation's effect on its target is drawn to that of its kind.
 _VALUES_PER_BATCH = 200_000
 
@@ -42,18 +44,20 @@ def fit(network: Network, data: Dataset) -> Response:
     observed = _observe(network, data)
     links = _candidates(network)
     response = _unlinked(links, data, observed)
-    Y, pushes, _, _ = observed
+    Y, pushes, _, reach = observed
     rows, sources = np.union1d(links.target, pushes.gene), np.unique(links.regulator)
     predicted, typical, selected = np.zeros(Y.shape), response.effect, links.weight != 0
-    for round_ in range(_ROUNDS):
-        if round_:
-            predicted, _ = response.settle(pushes, tolerance=1e-3)
-        noise = _centre_and_noise(Y - predicted)[1]
+    noise = _centre_and_noise(Y)[1]
+    for round_ in range(1, _MOST_ROUNDS + 1):
         surprise = np.nan_to_num(Y[sources] - predicted[sources])
         predicted[sources] += surprise / (1 + _doubt(surprise, _CLEAR * noise[sources, None]))
         response = _regressed(replace(response, effect=typical), selected, rows, observed, predicted, noise)
-    # A link that could never move its target by half the noise only blurs the prediction.
-    kept = np.abs(response.slope) * observed.reach[links.regulator] > 0.5 * noise[links.target]
+        predicted, _ = response.settle(pushes, tolerance=1e-5)
+        before, noise = noise, _centre_and_noise(Y - predicted)[1]
+        if round_ > 1 and np.sum((before - noise) / reach) <= _PROGRESS * np.sum(before / reach):
+            break
+    # A link that could never move its target by a fifth of the noise only blurs the prediction.
+    kept = np.abs(response.slope) * reach[links.regulator] > 0.2 * noise[links.target]
     return replace(
         response, target=links.target[kept], regulator=links.regulator[kept], slope=response.slope[kept]
     )
@@ -94,7 +98,7 @@ def _candidates(network: Network) -> Edges:
 
 def _unlinked(links: Edges, data: Dataset, observed: _Observed) -> Response:
     """The model before any regression: slopes of 0, and each kind of perturbation as strong as is typical."""
-    Y, pushes, baseline, _ = observed
+    Y, pushes, baseline, reach = observed
     absolute = data.scale == "linear" and (baseline >= 0).all() and baseline.any()
     unit = np.maximum(baseline, 1e-9 * baseline.max()) if absolute else np.ones(len(Y))
     seen = Y[pushes.gene, pushes.experiment] / (DIRECTIONS[pushes.kind] * pushes.size * unit[pushes.gene])
@@ -103,15 +107,17 @@ def _unlinked(links: Edges, data: Dataset, observed: _Observed) -> Response:
         raise InputError("A prediction needs the change of a perturbed gene itself, and all are missing.")
     by_kind[np.isnan(by_kind)] = 1.0 if absolute else np.nanmean(by_kind)
     ((usual, _),) = Counter(sorted(zip(pushes.kind, pushes.size, strict=True))).most_common(1)
-    unbounded = np.full(len(Y), np.inf)
+    # The slopes of a gene that was never perturbed may be confounded, so they are not extrapolated.
+    limit = np.maximum(reach - _SCATTER * _centre_and_noise(Y)[1], 0)
+    limit[pushes.gene] = _HEADROOM * reach[pushes.gene]
     return Response(
         baseline=baseline,
         target=links.target,
         regulator=links.regulator,
         slope=np.zeros(len(links.target)),
         effect=(DIRECTIONS * by_kind)[:, None] * unit,
-        floor=-unit if absolute else -unbounded,
-        ceiling=_HEADROOM * np.nanmax(Y, axis=1, initial=0.0) if absolute else unbounded,
+        floor=-unit if absolute else np.full(len(Y), -np.inf),
+        limit=limit,
         knockout_kept=np.array(float(data.scale == "change")),
         usual=np.array(usual, dtype=float),
     )
