@@ -11,7 +11,7 @@ from grnkit.errors import listing
 from grnkit.model.arrays import Floats, Ints
 from grnkit.model.dataset import Dataset
 from grnkit.model.prior import Prior
-from grnkit.model.scales import RELATIVE_SCALES, mean_present, median_present
+from grnkit.model.scales import RELATIVE_SCALES, Scale, mean_present, median_present
 
 MOST_GENES = 1000
 """Agreement and noise are measured on this many genes: the perturbed, then the most variable."""
@@ -127,7 +127,7 @@ def _missing(data: Dataset) -> Iterator[Finding]:
 
 def _of_genes(data: Dataset, rows: Ints) -> Dataset:
     genes = tuple(data.genes[row] for row in rows)
-    scale = "change" if data.scale in RELATIVE_SCALES else "log"
+    scale: Scale = "change" if data.scale in RELATIVE_SCALES else "log"
     return replace(data, genes=genes, values=data.levels[rows], scale=scale, truth=None)
 
 
@@ -166,6 +166,7 @@ def _experiments(data: Dataset) -> list[_Experiment]:
 def _agreement(experiments: list[_Experiment]) -> Finding:
     """The correlation of each sample's changes with the sum of its replicates'."""
     agreement: dict[str, float] = {}
+    distance: dict[str, float] = {}
     for names, changes, control, _ in experiments:
         if len(names) > 1 and not control:
             # With few genes, the mean change is signal and must stay in.
@@ -173,10 +174,15 @@ def _agreement(experiments: list[_Experiment]) -> Finding:
             rest = own.sum(axis=1, keepdims=True) - own
             size = np.linalg.norm(own, axis=0) * np.linalg.norm(rest, axis=0)
             agreement.update(zip(names, (own * rest).sum(axis=0) / np.where(size, size, np.inf), strict=True))
+            apart = np.linalg.norm(own - rest / (len(names) - 1), axis=0)
+            distance.update(zip(names, apart, strict=True))
     if not agreement:
         return Finding("Replicates", "No perturbation was repeated, so agreement cannot be checked.")
     typical = float(np.median(list(agreement.values())))
-    odd = sorted((name for name, r in agreement.items() if r < typical - 0.6), key=agreement.__getitem__)
+    # A weak effect also has a low correlation, but its replicates lie no further apart than usual.
+    far = 2.5 * np.median(list(distance.values()))
+    odd = [name for name, r in agreement.items() if r < typical - 0.3 and distance[name] > far]
+    odd.sort(key=distance.__getitem__, reverse=True)
     warning = f"These disagree with their replicates, and may be mislabelled: {listing(odd)}." if odd else ""
     if typical < 0.3:
         warning = "Replicates hardly agree: the effects are weak, or the design's labels are mixed up."

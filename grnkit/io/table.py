@@ -19,7 +19,15 @@ import numpy as np
 
 from grnkit.errors import InputError, check_size, listing
 from grnkit.io.table_layout import column_key, find_start, is_comment
-from grnkit.io.table_numbers import MISSING, BadNumberError, decimal_mark, is_number, parse_numbers
+from grnkit.io.table_numbers import (
+    MISSING,
+    UNGROUP,
+    BadNumberError,
+    decimal_mark,
+    grouped_by_points,
+    is_number,
+    parse_numbers,
+)
 from grnkit.io.table_source import Row, Source
 from grnkit.io.table_stream import Batch, IrregularError, Labels, arrow_batches
 from grnkit.model.arrays import Floats
@@ -66,12 +74,15 @@ class Table:
 
     names: tuple[str, ...]
     """The header, without a leading `#`. A name is empty where the file gives none."""
+    notes: list[str]
+    """What a user should know of how the file was read, such as which sheet."""
     head: list[list[str]]
     """The first rows of data, which cost nothing more to look at."""
 
     def __init__(self, path: Path, header: bool | None, known: Collection[str], quotes: bool) -> None:
         self.path = path
         self._source = source = Source(path, quotes)
+        self.notes = source.notes
         if not source.head:
             raise InputError(f"{path} is empty.")
         start, self.has_header = find_start(source.head, header, known, source.separator == " ")
@@ -180,7 +191,14 @@ class Table:
         return Row(row.line, row.cells + [""] * lacking) if lacking > 0 else row
 
     def _mark(self, columns: Sequence[int]) -> str | None:
-        return decimal_mark(cells[k] for cells in self.head for k in columns[:100])
+        columns = columns[:100]
+        sample = [cells[k] for cells in self.head for k in columns]
+        # Semicolons come from places where a point separates thousands.
+        if self._source.separator == ";" and (index := grouped_by_points(sample)) is not None:
+            row, column = divmod(index, len(columns))
+            problem = f"'{sample[index]}' may have a decimal or a thousands point. {UNGROUP}"
+            raise self.error(list(self._data(self._source.head))[row].line, problem, columns[column])
+        return decimal_mark(sample)
 
     def _batch(self, rows: Sequence[Row], labels: Sequence[int], numbers: Sequence[int]) -> Batch:
         try:

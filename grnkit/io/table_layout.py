@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from statistics import median_high
+from unicodedata import normalize
 
 from grnkit.io.table_numbers import MISSING, is_number
 from grnkit.io.table_source import Row
@@ -10,12 +11,12 @@ from grnkit.io.table_source import Row
 
 def column_key(name: str) -> str:
     """A column name without its letter case, a leading `#`, or the marks between its words."""
-    return re.sub(r"[\s_.\-]+", "", name.lstrip("#")).casefold()
+    return re.sub(r"[\s_.\-]+", "", normalize("NFKC", name).lstrip("#")).casefold()
 
 
 def is_comment(cell: str) -> bool:
-    """Whether a row that starts with this cell is skipped. A spreadsheet's `#NAME?` is no comment."""
-    return cell.startswith(("#", "```", "!")) and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", cell)
+    """Whether a row that starts with this cell is skipped. `#NAME?` and a sample `#12` are no comments."""
+    return cell.startswith(("#", "```", "!")) and not re.fullmatch(r"#N/A|#[A-Z/0]+[!?]|#\d+[\w-]*", cell)
 
 
 def find_start(
@@ -43,9 +44,9 @@ def _is_preamble(
             return True
         glued = re.match(r"#\w", cells[0]) and not spaced
         return _is_header(after, below[1:], set()) or not (named or glued or _is_header(row, below, set()))
-    if len(cells) == 1:
+    if len(cells) == 1 and not (named > named_after and header and width == 2):
         return width > 1 or len(after.cells) > 1
-    if named > 1 or header is False:
+    if named > 1 or len(cells) == 1 or header is False:
         return False
     if named_after > 1 or (spaced and len(cells) > width):
         return True

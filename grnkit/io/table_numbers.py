@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
 from grnkit.model.arrays import Floats
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+UNGROUP = "Save the table as CSV with decimal points and no thousands separators."
 
-_PLAIN = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "})
+_PLAIN = str.maketrans({"−": "-", "’": " ", "'": " "})
 _WRITTEN = {
     point: re.compile(
         rf"[+-]?(?=[{point}]?\d)([1-9]\d{{0,2}}([{group} ]\d{{3}})+|\d*)([{point}]\d*)?([eE][+-]?\d+)?"
@@ -40,12 +42,17 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
+def grouped_by_points(cells: Sequence[str]) -> int | None:
+    """The index of the first number like 1.234, if every other number is such a one or is whole."""
+    dotted = [index for index, cell in enumerate(cells) if "." in cell]
+    whole = any(cell.isdigit() and cell != "0" for cell in cells)
+    return dotted[0] if dotted and whole and not decimal_mark(cells) else None
+
+
 def parse_numbers(cells: Sequence[str], mark: str | None) -> Floats:
     """Finite numbers, with NaN where missing. `mark` is the decimal mark, if the file has shown it."""
     try:
-        if mark == "," or "_" in "".join(cells):
-            raise ValueError
-        values = np.array(cells, dtype=float)
+        values = _plain(cells, mark)
     except ValueError:
         mark = mark or decimal_mark(cells)
         values = np.array([_checked(index, cell, mark) for index, cell in enumerate(cells)], dtype=float)
@@ -54,6 +61,18 @@ def parse_numbers(cells: Sequence[str], mark: str | None) -> Floats:
             int(index), f"'{cells[index]}' is infinite. Correct it, or leave the cell empty."
         )
     return values
+
+
+def _plain(cells: Sequence[str], mark: str | None) -> Floats:
+    """The quick way, which raises ValueError for any but plain numbers."""
+    text = "\0".join(cells)
+    if "_" in text or (mark == "," and "." in text):  # Python would read 1_000, and 1.000 as 1.
+        raise ValueError
+    if mark == ",":
+        cells = text.replace(",", ".").split("\0")
+    if "" in cells or "NA" in text:
+        cells = ["nan" if cell in ("", "NA") else cell for cell in cells]
+    return np.array(cells, dtype=float)
 
 
 def _checked(index: int, cell: str, mark: str | None) -> float:
@@ -65,14 +84,14 @@ def _checked(index: int, cell: str, mark: str | None) -> float:
     elif value is None:
         problem = "is not a number. Correct it, or leave the cell empty if the value is missing."
     elif mark is None and "," in cell:
-        problem = "may have a decimal comma or a thousands comma. Save the numbers without commas."
+        problem = f"may have a decimal or a thousands comma. {UNGROUP}"
     else:
         return value
     raise BadNumberError(index, f"'{cell}' {problem}")
 
 
 def _value(cell: str, mark: str) -> float | None:
-    text = cell.translate(_PLAIN)
+    text = normalize("NFKC", cell).translate(_PLAIN)
     if not _WRITTEN[mark].fullmatch(text):
         return None
     return float(text.replace(" ", "").replace("." if mark == "," else ",", "").replace(",", "."))

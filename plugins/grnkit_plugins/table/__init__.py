@@ -1,5 +1,6 @@
 """The reader `table`."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
@@ -24,6 +25,7 @@ from grnkit_plugins.table.reader import Reader, how_to_set, listed, numbered_rep
 from grnkit_plugins.table.targets import Targets, bare_labels, is_control
 
 _NOT_IN_DESIGN = "Left out, as the design does not list them"
+_SERIAL = re.compile(r"([a-z]|sample|exp|gsm|srr)[ _-]?\d+", re.IGNORECASE)
 _TEXT = "Left out columns of text"
 
 
@@ -124,6 +126,13 @@ class Table(Reader):
             Sample(name, targets.read(label, self.kind))
             for name, label in zip(names, matrix.columns, strict=True)
         ]
+        serial = [name for name in targets.unmeasured if _SERIAL.fullmatch(name)]
+        if 2 * len(serial) > len(names):
+            # Some wells are bound to share a name with a gene, as C3 and F2 do.
+            raise InputError(
+                f"The samples of {self.path} have names such as {listing(serial, 3)}, which do not say what "
+                "was perturbed. Give a design file (--design) with the columns sample and target."
+            )
         self.require_targets(samples, matrix.rows, f"There is no design, and the samples of {self.path}")
         notes.append("There is no design, so each sample's target was read from its name.")
         return self.dataset(matrix.rows, matrix.values, samples, [*notes, *targets.notes()])

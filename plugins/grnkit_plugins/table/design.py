@@ -65,12 +65,14 @@ class Design:
         if len(set(times) - {None}) == 1:
             times = [None] * len(times)  # One time of harvest is no time series.
         seen: Counter[object] = Counter()
+        spelling: dict[str, str] = {}
         samples = []
         for row, (name, condition, replicate, kinds) in enumerate(
             zip(self.names, *map(self._text, ("condition", "replicate", "kind")), strict=True)
         ):
             applied = self._applied(row, targets, kinds, kind)
             applied = tuple(self._sized(row, each, strengths[row]) for each in applied)
+            condition = spelling.setdefault(condition.casefold(), condition)
             sample = Sample(name, applied, condition, times[row], replicate)
             if sample.time is not None and not replicate:
                 seen[sample.experiment, sample.time] += 1

@@ -50,6 +50,8 @@ def checked_labels(table: Table) -> list[int]:
         problem = "looks like a design. Give the measurements first, and this file with --design"
     elif table.has("gene", "sample") and len(numeric) == 1 < len(labels):
         problem = "has a row for each value. Pivot it to a row for each gene and a column for each sample"
+    elif labels == [0] and not table.names[0] and table.width > 2 and table.names[1].lower() == "gene":
+        problem = "has a column more than its header has names. Name the last column, or remove it"
     elif not numeric:
         problem = f"has no column of numbers. Its first row was read as {listing(map(repr, table.head[0]))}"
     elif not labels or (all(map(is_number, numeric)) and not _is_heading(table.names[labels[0]])):
@@ -83,7 +85,7 @@ def read_matrix(table: Table, label: int, columns: Sequence[int]) -> tuple[Matri
     if "" in labels.names:
         raise table.error(lines[names.index("")], "the row has no name. Name it, or remove it.", label)
     summary = np.array([bool(_SUMMARY.fullmatch(name)) for name in names])
-    notes = []
+    notes = [*table.notes]
     if summary.any():
         notes.append(f"Left out summary rows: {listing(names[k] for k in np.flatnonzero(summary))}.")
         names, values = [names[k] for k in np.flatnonzero(~summary)], values[~summary]

@@ -17,7 +17,7 @@ from grnkit import (
     numbered_genes,
     positions,
 )
-from grnkit.io.table import column_key, is_number, read_table
+from grnkit.io.table import column_key, read_table
 from grnkit_plugins.table.matrix import SAMPLE_HEADING, Matrix, label_columns
 from grnkit_plugins.table.reader import Reader, numbered_repeats
 
@@ -27,9 +27,9 @@ def read_block(path: Path, genes_in: Literal["rows", "columns"] | None) -> Matri
     table = read_table(path, header=None)
     if not table.head:
         raise InputError(f"{path} has a header but no values.")
-    if not table.has_header and not table.head[0][0]:
+    if not table.has_header and table.head[0][:3] in (["", "0", "1"], ["", "1", "2"]):
         table = read_table(path)  # Numbered columns, beside an empty corner.
-    labels = [k for k in label_columns(table) if table.has_header or not is_number(table.head[0][k])]
+    labels = [k for k in label_columns(table) if table.has_header or not table.head[0][k].isdigit()]
     columns = [k for k in range(table.width) if k not in labels]
     names, values, _ = table.read(labels[:1], columns)
     top = [table.names[k] for k in columns] if table.has_header else []
@@ -76,7 +76,7 @@ def _joined(Y: Matrix, P: Matrix, axis: int) -> Ints:
     if ours and theirs and list(ours) != list(theirs):
         places = positions(ours, theirs)
         if (places < 0).any() or len(set(theirs)) < len(theirs):
-            odd = [ours[k] for k in np.flatnonzero(places < 0)] or theirs
+            odd = [ours[k] for k in np.flatnonzero(places < 0).tolist()] or theirs
             raise InputError(
                 f"P must name each of Y's {'experiments' if axis else 'genes'} once, and does not for "
                 f"{listing(odd)}. It has {listing(theirs)}."

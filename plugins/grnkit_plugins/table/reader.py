@@ -144,7 +144,9 @@ class Reader(DataGenerator):
         )
 
     def require_targets(self, samples: Sequence[Sample], genes: Sequence[str], where: str) -> None:
-        """Refuse a design whose targets are all strangers, which nearly always means other names."""
+        """Refuse a design with no targets, or only strangers, which nearly always means other names."""
+        if all(sample.control and sample.time is None for sample in samples):
+            raise InputError(f"{where} are all controls. Name the gene that each other sample perturbs.")
         targets = dict.fromkeys(
             each.target for sample in samples for each in sample.perturbations if each.target
         )

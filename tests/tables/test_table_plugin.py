@@ -1,0 +1,188 @@
+import numpy as np
+import pytest
+
+from grnkit import InputError, Perturbation
+from grnkit_plugins.table import Table
+from grnkit_plugins.table.scales import settle_scale
+from grnkit_plugins.table.targets import Targets
+
+ROWS = "gene,c,s1,s2\nA,8.5,6.5,8.5\nNA,7.5,7,5\nC,9,9.5,9\n"
+DESIGN = "sample,target\nc,control\ns1,A\ns2,NA\n"
+Y = [[-2, 0], [-0.5, -2.5], [0.5, 0]]
+
+
+@pytest.fixture
+def read(saved):
+    def generate(table=ROWS, design=DESIGN, **options):
+        return Table(path=saved(table), design=design and saved(design, "design.csv"), **options).generate()
+
+    return generate
+
+
+@pytest.mark.parametrize(
+    ("table", "design"),
+    [
+        (ROWS, DESIGN),
+        (",A,NA,C\ns2,8.5,5,9\nc,8.5,7.5,9\ns1,6.5,7,9.5\n", DESIGN),
+        (ROWS, "Target;Sample ID\n;C\na;S1\nNA;s2\n"),
+        (ROWS, '"target"\n"c" "WT"\n"s1" "siA"\n"s2" "NA"\n'),
+        (
+            "id,symbol,c,s1,s2\n11,A,8.5,6.5,8.5\n12,NA,7.5,7,5\n13,C,9,9.5,9\nTotal,Total,25,23,22.5\n",
+            DESIGN,
+        ),
+        (ROWS.replace("s1", "X1.a"), DESIGN.replace("s1", "1-a")),
+        (ROWS.replace("gene,c,s1,s2", ",WT,A,NA"), None),
+        (ROWS.replace("c,s1,s2", "ctrl_1,A_KD_rep1,shNA"), None),
+        (",A,NA,C\nWT,8.5,7.5,9\nA,6.5,7,9.5\nNA,8.5,5,9\n", None),
+        ("sample,target,A,NA,C\nc,,8.5,7.5,9\ns1,A,6.5,7,9.5\ns2,NA,8.5,5,9\n", None),
+    ],
+)
+def test_every_layout_gives_the_same_changes(read, table, design):
+    data = read(table, design)
+    assert (data.genes, data.scale) == (("A", "NA", "C"), "log")
+    np.testing.assert_array_equal(data.changes(), [Y, -0.5 * np.eye(3, 2)])
+
+
+@pytest.mark.parametrize(
+    ("table", "design", "message"),
+    [
+        (",A,B\nA,-1,0.5\nB,0.2,-1\n", None, "--data-option genes_in=rows"),
+        (ROWS, None, "design file .--design."),
+        (ROWS, "sample,target\nx,A\n", "The design has x. The table's columns are c, s1, s2"),
+        (ROWS, "sample,target\nc,\ns1,TP53\n", "name no measured gene: TP53"),
+        (ROWS, "sample,target\nc,\ns1,\n", "all controls"),
+        (ROWS, "sample,treatment\nc,none\n", "needs a column named 'target'"),
+        (ROWS, DESIGN + "s1,C\n", "line 5: the sample s1 is also on line 3"),
+        (ROWS, "sample,target,kind\nc,,\ns1,A,nockout\n", "line 3, column 3.*Did you mean 'knockout'"),
+        (ROWS, "sample,target,strength\nc,,0\ns1,A,0\n", "line 3, column 3.*above 0"),
+        (ROWS + "A,1,2,3\n", DESIGN, "duplicate genes: A.*duplicates=mean"),
+        (ROWS + "1-Mar,1,2,3\n" * 2, DESIGN, "turned into dates"),
+        (ROWS + ",1,2,3\n", DESIGN, "line 5, column 1.*no name"),
+        (ROWS.replace("6.5", "low"), DESIGN, r"line 2, column 3 \(s1\): 'low'"),
+        (ROWS.replace("s2", "s1"), DESIGN, "sample s1 twice"),
+        (ROWS.replace(",s2", ","), DESIGN, "a column more than its header"),
+        (DESIGN, None, "looks like a design"),
+        ("gene,sample,value\nA,c,1.5\nA,s1,2.5\n", DESIGN, "Pivot"),
+        ("1.5,2.5\n3.5,4.5\n", None, "needs names"),
+    ],
+)
+def test_a_mistake_is_named(read, table, design, message):
+    with pytest.raises(InputError, match=message):
+        read(table, design)
+
+
+def test_the_option_settles_a_square_table(read):
+    data = read(",A,B\nA,-1,0.5\nB,0.2,-1\n", None, genes_in="columns")
+    np.testing.assert_array_equal(data.values, [[-1, 0.2], [0.5, -1]])
+
+
+def test_notes_list_what_did_not_match_and_dates(read):
+    data = read(ROWS + "2-Sep,1,,3\n", DESIGN.replace("s2,NA", "s9,NA"))
+    notes = " ".join(data.notes)
+    assert all(words in notes for words in ("list them (1): s2.", "table.csv (1): s9.", "(1): 2-Sep."))
+    assert np.isnan(data.values[3, 1])
+
+
+def test_a_full_design_gives_kinds_strengths_conditions_and_times(read):
+    design = "sample,target,kind,strength,condition,time\nc,NA,control,,Heat,0\ns1,A+C,KO+OE,0.8,heat,5\n"
+    control, treated = read(design=design).samples
+    assert control.control
+    assert treated.perturbations == (
+        Perturbation("A", "knockout", 0.8),
+        Perturbation("C", "overexpression", 0.8),
+    )
+    assert (treated.condition, treated.time) == ("Heat", 5)
+    assert read(design="sample,target,time\nc,,24\ns1,A,24\n").targeted == (1,)
+
+
+def test_targets_match_through_aliases(read, saved):
+    data = read(
+        design=DESIGN.replace("s1,A", "s1,alpha1"), aliases=[saved("A\talpha1\nC\tgamma\n", "names.tsv")]
+    )
+    assert data.samples[1].perturbations == (Perturbation("A"),)
+
+
+def test_unknown_targets_are_taken_on_request(read):
+    assert {each.target for s in read(design=None, kind="unknown").samples for each in s.perturbations} == {
+        None
+    }
+
+
+@pytest.mark.parametrize(
+    ("rule", "merged"),
+    [
+        ("mean", [9.5, 7, 8.5]),
+        ("sum", [19, 14, np.nan]),
+        ("highest", [10.5, 7.5, np.nan]),
+        ("first", [8.5, 6.5, 8.5]),
+    ],
+)
+def test_duplicates_merge_by_the_chosen_rule(read, rule, merged):
+    np.testing.assert_array_equal(read(ROWS + "A,10.5,7.5,\n", duplicates=rule).values[0], merged)
+
+
+def test_counts_are_normalised_before_genes_are_dropped(read):
+    table = "gene,c,s1\nA,800,400\nB,100,1600\n" + "".join(f"G{k},500,1000\n" for k in range(9))
+    data = read(table, "sample,target\nc,\ns1,A\n", variable_genes=1)
+    assert data.genes == ("A", "B")
+    np.testing.assert_allclose(data.changes().Y[:, 0], [-2, 3], atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("tp53", [("TP53", "knockdown")]),
+        ("TP53_KO_rep2", [("TP53", "knockout")]),
+        ("six1Δ", [("SIX1", "knockout")]),
+        ("TP53_OE+SIX1", [("TP53", "overexpression"), ("SIX1", "knockdown")]),
+        ("TP53+ctrl", [("TP53", "knockdown")]),
+        ("ADE5,7", [("ADE5,7", "knockdown")]),
+        ("WT1", [("WT1", "knockdown")]),
+        ("NKX2-5", [("NKX2-5", "knockdown")]),
+        ("ctrl", []),
+        ("Non-targeting_2", []),
+        ("siNC", []),
+    ],
+)
+def test_labels(label, expected):
+    targets = Targets([label], ["TP53", "SIX1", "WT1", "CTRL", "ADE5,7"], (), None)
+    assert [(each.target, each.kind) for each in targets.read(label, "knockdown")] == expected
+
+
+def on_scale(scale):
+    rng = np.random.default_rng(0)
+    ratios = rng.normal(0, 0.4, (50, 12))
+    logs = rng.normal(8, 2, (50, 1)) + ratios
+    made = {"counts": np.round(2**logs), "linear": 2**logs, "log": logs, "fold-change": 2**ratios}
+    return made.get(scale, ratios)
+
+
+@pytest.mark.parametrize("scale", ["counts", "linear", "log", "fold-change", "log-fold-change"])
+def test_the_scale_is_told_from_the_values_and_accepted_if_declared(scale):
+    for declared in (None, scale):
+        assert settle_scale(on_scale(scale), [False] * 12, declared)[0] == scale
+
+
+@pytest.mark.parametrize(
+    ("actual", "declared"),
+    [
+        ("log", "counts"),
+        ("log-fold-change", "counts"),
+        ("log-fold-change", "linear"),
+        ("log-fold-change", "fold-change"),
+        ("counts", "log"),
+        ("linear", "fold-change"),
+        ("log", "log-fold-change"),
+    ],
+)
+def test_a_scale_that_the_values_contradict_is_refused(actual, declared):
+    with pytest.raises(InputError, match=f"look like scale={actual}."):
+        settle_scale(on_scale(actual), [False] * 12, declared)
+
+
+def test_the_yeast_deletions(public_data):
+    data = Table(path=public_data / "yeast/kemmeren/tf50_log2fc.derived.tsv").generate()
+    changes, pushes = data.changes()
+    assert (data.scale, data.values.shape, pushes.shape) == ("log-fold-change", (50, 180), (50, 50))
+    assert np.median(changes[pushes < 0]) == pytest.approx(-2.41, abs=0.01)
+    assert "129 of 180 samples that perturb genes that were not measured" in data.left_out()[0]
