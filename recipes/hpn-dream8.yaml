@@ -2,10 +2,10 @@ recipe: 1
 title: HPN-DREAM8 signalling challenge
 description: >
   lpNet on the in silico network, scored by its edges, and on each cell line and stimulus of the
-  experimental challenge, scored by the descendants of mTOR. Set data to the challenge's folder.
+  experimental challenge, scored by the descendants of mTOR.
 seed: 2013
 variables:
-  data: ~
+  data: ~  # the folder that holds insilico/, experimental/ and gold/
   # To add a prior to the experimental contexts: --set prior=.../BT20.eda --set insilico=
   prior: ""
   insilico: "yes"
@@ -19,17 +19,14 @@ data:
       # The files do not name these targets, and that of INH3 is unconfirmed.
       inhibitors: {INH1: AB12, INH2: AB5, INH3: AB8}
   - use: midas
+    label: experimental
     with:
+      path: ${data}/experimental
+      files: "*_main.csv"
       by_stimulus: true
       log: true
       # PD173074 inhibits the FGF receptors, which were not measured.
       inhibitors: {GSK690693: AKT, GSK1120212: MEK1, PD173074: []}
-    sweep:
-      path:
-        - ${data}/experimental/BT20_main.csv
-        - ${data}/experimental/BT549_main.csv
-        - ${data}/experimental/MCF7_main.csv
-        - ${data}/experimental/UACC812_main.csv
 priors: {use: edges, with: {path: "${prior}"}, when: "${prior}"}
 methods:
   - lpnet

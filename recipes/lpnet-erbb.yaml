@@ -3,9 +3,8 @@ title: lpNet on the ERBB knockdowns
 description: >
   The R package's worked example on the data of Sahin et al. 2009, with and without its sources and sink.
   It shows that the fits are reproduced; against the reference network they score at chance.
-  Set data to the folder that holds stimulated_mean.tsv.
 variables:
-  data: ~
+  data: ~  # the folder that holds stimulated_mean.tsv
 networks: {use: file, with: {path: "${data}/reference_network.tsv"}}
 data:
   use: table
@@ -13,6 +12,7 @@ data:
     path: ${data}/stimulated_mean.tsv
     design: lpnet-erbb-design.tsv
     scale: linear
+    keep_unmeasured: true
 methods:
   - use: lpnet
     label: sources and sink

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grnkit import Curve, Dataset, Floats, InputError, Network, Prior, Series, check_size
+from grnkit import Bools, Curve, Dataset, Floats, InputError, Network, Prior, Series, check_size
 from grnkit_plugins.lpnet import notes, thresholds
 from grnkit_plugins.lpnet.knowledge import Knowledge
 from grnkit_plugins.lpnet.observations import Observations
@@ -41,7 +41,7 @@ class Problem:
 
     def __init__(self, options: Options, dataset: Dataset) -> None:
         series = _series(dataset, options.replicates)
-        x, shape = series.values, series.values.shape
+        x, shape, inhibited = series.values, series.values.shape, _inhibited(dataset, series)
         delta = 1.0 if options.integer and options.delta == "auto" else options.delta
         origin, unit = np.zeros(1), np.ones(1)
         if options.delta_file:
@@ -49,18 +49,13 @@ class Problem:
         elif options.delta_grid:
             deltas = [spread("delta", each, shape, options.delta_columns) for each in options.delta_grid]
         elif delta in ("auto", "cv"):
-            origin, high = thresholds.groups(x)
+            origin, high = thresholds.groups(np.where(inhibited[:, :, None], np.nan, x))
             unit = np.where(high > origin, high - origin, 1.0) / HIGH_LEVEL
             deltas = [np.full(shape, level) for level in CV_THRESHOLDS[: 1 if delta == "auto" else None]]
         elif isinstance(delta, str):
             deltas = [np.broadcast_to(thresholds.from_data(delta, series), shape)]
         else:
             deltas = [spread("delta", delta, shape, options.delta_columns)]
-        inhibited = np.zeros(series.silenced.shape, dtype=bool)
-        for column, first in enumerate(series.experiments):
-            for each in first.perturbations:
-                if each.kind == "inhibitor" and each.target in dataset.index:
-                    inhibited[dataset.index[each.target], column] = True
         x = (x - origin) / unit
         self.candidates = [
             Observations(dataset.genes, x, each, series.silenced, options.gated, inhibited) for each in deltas
@@ -161,6 +156,16 @@ def _series(dataset: Dataset, statistic: str) -> Series:
         _, values = merge_replicates(cells, dataset.levels, STATISTICS[statistic])
         dataset = replace(dataset, values=values, samples=tuple(firsts.values()), scale="linear")
     return dataset.series()
+
+
+def _inhibited(dataset: Dataset, series: Series) -> Bools:
+    """node × experiment. There a reading says nothing of activity, and feedback often raises it."""
+    inhibited = np.zeros(series.silenced.shape, dtype=bool)
+    for column, first in enumerate(series.experiments):
+        for each in first.perturbations:
+            if each.kind == "inhibitor" and each.target in dataset.index:
+                inhibited[dataset.index[each.target], column] = True
+    return inhibited
 
 
 def _folds(

@@ -66,24 +66,24 @@ class Observations:
     @cached_property
     def inputs(self) -> Floats:
         """What each node supplies as a parent."""
-        earlier = self._earlier(self.x)
         if self.timed or self.gated:
-            return np.where((earlier >= self._earlier(self.delta)) & ~self.off, earlier, 0.0)
-        return np.nan_to_num(earlier) * (1 if self.inhibited is None else ~self.inhibited.T)
+            return np.where(
+                (self._earlier(self.x) >= self._earlier(self.delta)) & ~self.off, self._signals, 0.0
+            )
+        return self._signals
 
     @cached_property
     def unknown_inputs(self) -> Bools:
         return np.isnan(self._earlier(self.x))
 
-    def correlations(self) -> Floats:
-        """target × parent: the correlation of input and state, where the target is constrained."""
-        counted = (self.active | self.inactive).T.astype(float)
-        counts = counted.sum(axis=1, keepdims=True).clip(1)
-        states = counted * (self.active.T - self.active.sum(axis=0)[:, None] / counts)
-        inputs = self.inputs - self.inputs.mean(axis=0)
-        squares = counted @ inputs**2 - (counted @ inputs) ** 2 / counts
-        scale = np.sqrt(squares.clip(0) * (states**2).sum(axis=1, keepdims=True))
-        return np.asarray(states @ inputs / np.where(scale > 0, scale, np.inf)).clip(-1, 1)
+    def agreement(self) -> Floats:
+        """target × parent: how the two move together, from -1 to 1, where the target is constrained.
+
+        It is the mean of two correlations: of state with input, and of the readings without thresholds.
+        """
+        counted = self.active | self.inactive
+        of_states = _correlations(1.0 * self.active, self.inputs, counted)
+        return (of_states + _correlations(self.values, self._signals, counted)) / 2
 
     def hiding(self, hidden: Bools) -> Self:
         """The same data with the entries of a context × node mask missing."""
@@ -91,5 +91,21 @@ class Observations:
         x.reshape(-1, len(self.genes))[self.lag :][hidden] = np.nan
         return replace(self, x=x.T)
 
+    @cached_property
+    def _signals(self) -> Floats:
+        """The inputs before any threshold."""
+        blocked = self.off if self.timed else self.inhibited is not None and self.inhibited.T
+        return np.where(blocked | self.unknown_inputs, 0.0, self._earlier(self.x))
+
     def _earlier(self, array: Floats) -> Floats:
         return array.T.reshape(-1, len(self.genes))[: len(self.values)]
+
+
+def _correlations(targets: Floats, parents: Floats, counted: Bools) -> Floats:
+    """Of each column of `targets` with each of `parents`, over the target's counted rows. 0 if either is flat."""
+    counts = counted.sum(axis=0).clip(1)
+    centred = np.where(counted, targets - targets.sum(axis=0, where=counted) / counts, 0.0)
+    weights, parents = 1.0 * counted.T, parents - parents.mean(axis=0)
+    squares = weights @ parents**2 - (weights @ parents) ** 2 / counts[:, None]
+    scale = np.sqrt(squares.clip(0) * (centred**2).sum(axis=0)[:, None])
+    return np.asarray(centred.T @ parents / np.where(scale > 1e-12, scale, np.inf)).clip(-1, 1)

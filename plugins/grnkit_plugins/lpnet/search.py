@@ -112,8 +112,7 @@ class Search:
         """Rank every pair: its share of its target's fitted weight, times its own evidence.
 
         The share, over all folds and λ, grows with how often and how strongly the edge appears. Most
-        edges never do, so the evidence orders them: the correlation of the parent's input with the
-        target's state, over the edge's cost.
+        edges never do, so the evidence orders them: how well parent and target agree, over the edge's cost.
         """
         sizes = []
         for sweep in self.sweeps:
@@ -121,7 +120,7 @@ class Search:
             sizes.append(np.tensordot(uses, np.abs(sweep.table[:, :, :-1]), 1))
         size = np.vstack(sizes)
         share = size / size.sum(axis=1, keepdims=True).clip(TOLERANCE)
-        agreement = self.data.correlations()
+        agreement = self.data.agreement()
         evidence = (LEAST_EVIDENCE + np.hstack([agreement, -agreement]).clip(0)) / self.known.cost[:, :-1]
         evidence *= self.known.upper[:, :-1] > 0
         return np.asarray((LEAST_SHARE + share) * np.maximum(*np.hsplit(evidence, 2)))

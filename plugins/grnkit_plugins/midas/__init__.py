@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from grnkit import (
     DataGenerator,
@@ -44,7 +44,9 @@ class Midas(DataGenerator):
     needs_network = False
 
     path: Path
-    """The file."""
+    """The file, or a folder of them."""
+    files: str = Field("*", min_length=1)
+    """In a folder, the pattern of the files to read. Each is a dataset of its own."""
     inhibitors: dict[str, Annotated[tuple[str, ...], BeforeValidator(_split_targets)]] = {}  # noqa: RUF012
     """Each inhibitor's targets, as in `{GSK690693: AKT, PD173074: []}`. `AKT` covers `AKT_pS473`."""
     cell_line: str | None = None
@@ -67,15 +69,22 @@ class Midas(DataGenerator):
         return 2 if recognised(path) else 0
 
     def split(self) -> Sequence[Self]:
+        if self.path.is_dir():
+            found = [
+                file for file in sorted(self.path.iterdir()) if file.match(self.files) and recognised(file)
+            ]
+            if not found:
+                raise InputError(f"{self.path} has no MIDAS or HPN file that matches '{self.files}'.")
+            return [part for file in found for part in self.model_copy(update={"path": file}).split()]
         _, wells = self._read()
         several = len({well.cell_line for well in wells}) > 1
-        parts = {
+        parts = dict.fromkeys(
             (
                 well.cell_line if several else self.cell_line,
                 well.stimulus if self.by_stimulus else self.stimulus,
-            ): None
+            )
             for well in wells
-        }
+        )
         return [self.model_copy(update={"cell_line": line, "stimulus": stimulus}) for line, stimulus in parts]
 
     def generate(self, network: Network | None = None, rng: np.random.Generator | None = None) -> Dataset:
@@ -108,6 +117,10 @@ class Midas(DataGenerator):
         return Dataset(tuple(readouts), values, tuple(samples), scale, " ".join(title), truth, notes=notes)
 
     def _read(self) -> tuple[list[str], list[Well]]:
+        if self.path.is_dir():
+            raise InputError(
+                f"{self.path} is a folder. Name one of its files, or read each part of `split()`."
+            )
         readouts, wells = read_wells(self.path, self.inhibitors)
         wells = _with_shared_starts(wells)
         for field in ("cell_line", "stimulus", "time"):
