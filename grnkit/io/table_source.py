@@ -54,9 +54,9 @@ class Source:
             head = stream.read(HEAD_BYTES)
             self.small = len(head) < HEAD_BYTES
             self.workbook = head.startswith(b"PK\x03\x04")
-            # Whole lines and an even length, so that no character of UTF-8 or UTF-16 is cut in two.
-            head += b"".join(stream.readline(16 * HEAD_BYTES) for _ in range(4))
-            head += stream.read(len(head) % 2)
+            head += b"".join(stream.readline(16 * HEAD_BYTES) for _ in range(4))  # Ends with a whole line.
+            if len(head) % 2 and stream.read(1) == b"\0":
+                head += b"\0"  # The rest of a two-byte line end.
             packed = getattr(stream, "fileobj", stream).tell()
         self.separator, self.encoding = "\t", "utf_8"
         self.notes: list[str] = []

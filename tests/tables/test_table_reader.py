@@ -124,6 +124,11 @@ def test_a_long_file_keeps_its_rows_and_lines_past_an_irregular_one(saved, monke
     assert (lines[9], lines[10], lines[-1]) == (11, 13, 50_003)
 
 
+@pytest.mark.parametrize("corner", ["id", "ids"])
+def test_the_head_of_a_long_file_holds_whole_rows(saved, either_way, corner):
+    assert {*map(tuple, read_table(saved(f"{corner},s\n" + "Éa,1\n" * 40)).head)} == {("Éa", "1")}
+
+
 def test_a_table_past_the_limit_is_refused_before_it_is_read(saved, monkeypatch):
     monkeypatch.setattr(tables, "MOST_VALUES", 100_000)
     with pytest.raises(InputError, match="GB of memory"):
