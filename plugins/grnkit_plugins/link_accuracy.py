@@ -59,7 +59,7 @@ class LinkAccuracy(Evaluator):
         levels = np.arange(len(values))
         if len(levels) > self.curve_points:
             levels = np.linspace(0, levels[-1], self.curve_points).round().astype(int)
-        return Curve(levels + float(len(truth.genes)), values[levels], "non-zero entries", label)
+        return Curve(np.add(levels, len(truth.genes), dtype=float), values[levels], "non-zero entries", label)
 
 
 class Judge(NamedTuple):
@@ -80,7 +80,7 @@ class Judge(NamedTuple):
         ours = np.array(signs)
         right = (ours * true > 0) if self.signed else (ours * true != 0)
         if self.all_entries:
-            return np.subtract(right, (ours != 0) & (true == 0), dtype=float)
+            return np.asarray(right, dtype=float) - ((ours != 0) & (true == 0))
         return np.asarray(right & (regulator != target), dtype=float)
 
     def diagonal_credit(self, signs: Floats | Ints) -> int:

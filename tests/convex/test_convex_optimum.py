@@ -166,6 +166,24 @@ def test_direct_solve_agrees_with_the_path(case):
             assert np.array_equal(np.sign(direct.weights), np.sign(by_path.weights))
 
 
+@pytest.mark.parametrize("case", [ill_conditioned, uneven_scales, nearly_duplicate_genes, constant_genes])
+def test_direct_solve_is_accurate_on_nearly_singular_data(case):
+    data, prior, costs = example(case, 1, True)
+    by_path, direct = (
+        Convex(zeta=1e-5, solver=each).infer(data, prior).weights for each in ("path", "cvxpy")
+    )
+    assert objective(direct, data, costs, 1e-5) == pytest.approx(
+        objective(by_path, data, costs, 1e-5), rel=1e-6
+    )
+
+
+@pytest.mark.parametrize("case", [ill_conditioned, nearly_duplicate_genes])
+def test_long_paths_on_nearly_singular_data_keep_their_digits(case):
+    data, _, costs = example(case, 11, False, size=20)
+    weights = Convex(zeta=0.001).infer(data).weights
+    assert objective(weights, data, costs, 0.001) <= optimum(data, costs, 0.001) * (1 + 1e-6)
+
+
 def test_constraints_hold_at_their_optimum():
     data, _, _ = example(single, 2, False)
     free = Convex(zeta=0.02).infer(data).weights

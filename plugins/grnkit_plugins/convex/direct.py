@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,9 +11,14 @@ from grnkit_plugins.convex.problem import Problem
 
 MARGIN = 1e-3
 """How far each decay must outweigh its gene's inputs, in units of ‖P‖ / ‖Y‖."""
-TOLERANCES = {
+# Clarabel's defaults stop well short of the optimum on nearly singular data.
+SETTINGS = {
     **dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-12),
     **dict.fromkeys(("reduced_tol_gap_abs", "reduced_tol_gap_rel", "reduced_tol_feas"), 1e-7),
+    **dict.fromkeys(("iterative_refinement_reltol", "iterative_refinement_abstol"), 1e-15),
+    "iterative_refinement_stop_ratio": 1.5,
+    "iterative_refinement_max_iter": 30,
+    "static_regularization_constant": 1e-12,
 }
 CUT_OFFS = 10.0 ** np.arange(-5, -13, -1)
 
@@ -29,6 +35,10 @@ def forbidden_links(genes: Sequence[str], pairs: Sequence[tuple[str, str]], prio
         name = names[unknown]
         raise InputError(f"`absent` names '{name}', which the data lack. {suggestion(name, genes)}")
     forbidden[places[1::2], places[::2]] = True
+    for row in np.flatnonzero(forbidden.diagonal())[:1]:
+        raise InputError(
+            f"`absent` pairs {genes[row]} with itself, but that entry is its decay. Remove the pair."
+        )
     return forbidden
 
 
@@ -39,34 +49,37 @@ def solve(problem: Problem, zeta: float, signs: Floats, forbidden: Bools, stable
     # With P and each gene's profile at unit size, the solver's tolerances mean the same in any units.
     _, Y, P, costs, _ = problem.compressed()
     sizes, push = np.linalg.norm(Y, axis=1), np.linalg.norm(P)
-    total = np.linalg.norm(sizes)
-    forbidden = forbidden | ((sizes == 0) & ~np.eye(len(Y), dtype=bool))
+    total, between = np.linalg.norm(sizes), ~np.eye(len(Y), dtype=bool)
+    forbidden = forbidden | ((sizes == 0) & between)
     sizes[sizes == 0] = total
     Y, P, costs = Y / sizes[:, None], P / push, costs * zeta / sizes
     A = cp.Variable(costs.shape)
     objective = cp.norm(A @ Y + P, "fro") + cp.sum(cp.multiply(costs, cp.abs(A)))
     # Without a push, a row's best value is zero; said outright, the solver need not find it.
-    zero = forbidden | (~problem.P.any(axis=1)[:, None] & (~np.eye(len(Y), dtype=bool) | (not stable)))
+    zero = forbidden | (~np.any(problem.P, axis=1, keepdims=True) & (between | (not stable)))
     signed = signs != 0
     constraints = [A[zero] == 0] if zero.any() else []
     if signed.any():
         constraints.append(cp.multiply(signs[signed], A[signed]) >= 0)
     if stable:
-        inputs = cp.sum(cp.multiply((1 - np.eye(len(Y))) * sizes[:, None] / sizes, cp.abs(A)), axis=1)
+        inputs = cp.sum(cp.multiply(between * sizes[:, None] / sizes, cp.abs(A)), axis=1)
         constraints.append(cp.diag(A) + inputs <= -MARGIN * sizes / total)
     program = cp.Problem(cp.Minimize(objective), constraints)
-    try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            program.solve(solver=cp.CLARABEL, **TOLERANCES)
-    except cp.SolverError:
-        pass
+    # "Inaccurate" still meets the reduced tolerances, and any worse outcome is reported below.
+    with suppress(cp.SolverError), warnings.catch_warnings(action="ignore", category=UserWarning):
+        program.solve(solver=cp.CLARABEL, **SETTINGS)
     if A.value is None or program.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
         raise InferenceError(
             "The conic solver did not converge; the data may be nearly singular. "
             "Raise `zeta`, or drop the constraints and use the path."
         )
     found = np.where(zero | (signs * A.value < 0), 0.0, A.value)
-    return np.asarray(_sparse(found, Y, P, costs) * push / sizes)
+    weights: Floats = _sparse(found, Y, P, costs) * push / sizes
+    if stable:
+        # The solver meets a constraint only to its tolerance.
+        bound = -np.abs(weights * between).sum(axis=1) - MARGIN * push / total
+        np.fill_diagonal(weights, np.minimum(weights.diagonal(), bound))
+    return weights
 
 
 def _sparse(A: Floats, Y: Floats, P: Floats, costs: Floats) -> Floats:

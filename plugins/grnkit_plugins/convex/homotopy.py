@@ -253,7 +253,8 @@ def _trace_row(
     """Fill `events`. Gives the outcome, their number, the diagonal's first sign and the last misfit."""
     _, value, _, sign, idle, noise, sizes, _, _, _ = state
     push, order = _start(state, Y, p, carefully), np.empty(len(Y) + 1, np.intp)
-    rank, count, penalty, condition, diagonal = np.intp(0), 0, inf, 0.0, 0.0
+    rank = int(np.intp(0))  # For a literal 0, numba would compile each helper a second time.
+    count, penalty, condition, diagonal = 0, inf, 0.0, 0.0
     gene, misfit, shrinkage = target, push**2, 0.0
     while gene >= 0:
         before, entering, step = sign[gene], idle[gene] > 0, (0.0, 0.0)

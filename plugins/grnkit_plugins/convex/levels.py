@@ -11,11 +11,13 @@ CANDIDATES = 25
 
 
 def by_information(path: ConvexPath) -> int:
-    """The level of least BIC, corrected for small samples so that a saturated fit cannot win."""
-    targets = len(path.problem.targets)
-    values, weights = targets * path.problem.Y.shape[1], path.links + targets
-    spare = values - weights - 1
-    complexity = log(values) * weights / np.maximum(spare, 1e-9)
+    """The level of least BIC, corrected for small samples so that a saturated fit cannot win.
+
+    Each weight is estimated from one row's experiments, so their number sets its price.
+    """
+    targets, experiments = len(path.problem.targets), path.problem.Y.shape[1]
+    weights = path.links + targets
+    complexity = log(experiments) * weights / np.maximum(targets * experiments - weights - 1, 1e-9)
     return int((np.log(path.misfit + path.rounding) + complexity).argmin())
 
 
@@ -42,4 +44,4 @@ def by_leaving_out(path: ConvexPath) -> int:
             advance(1)
             return squares
 
-        return int(levels[np.sum(thread_map(errors, spanned), axis=0).argmin()])
+        return int(levels[np.sum(thread_map(errors, spanned.tolist()), axis=0).argmin()])

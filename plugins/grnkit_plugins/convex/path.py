@@ -77,7 +77,7 @@ def trace(problem: Problem, links: int) -> ConvexPath:
     """
     gram = problem.Y @ problem.Y.T
     targets, longest = problem.targets, min(len(gram) - 1, problem.Y.shape[1])
-    pilot = problem._replace(targets=targets[:: ceil(len(targets) / PILOT_TARGETS)])
+    pilot = problem._replace(targets=targets[:: ceil(len(targets) / PILOT_TARGETS)].copy())
     each = 1.15 * links / len(targets) + 1
     while each < longest:
         sample = ConvexPath(pilot, gram, most=ceil(2 * each))

@@ -5,14 +5,14 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from grnkit import Dataset, Floats, Ints, Prior, progress, thread_map
+from grnkit import Dataset, Floats, Ints, Prior, progress, thread_count, thread_map
 
 Result = TypeVar("Result")
 
 MOST_TRUST = 0.9
-SMALL = 2_000
+SMALL = 8_000
 """Up to this many values in Y, starting threads costs more than it saves."""
-BATCHES = 32
+BATCHES_PER_THREAD = 8
 
 
 class Problem(NamedTuple):
@@ -26,7 +26,7 @@ class Problem(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset, prior: Prior | None) -> Self:
-        Y, P = (np.require(each, float, "CW") for each in data.changes())
+        Y, P = (np.require(each, float, ["C", "W"]) for each in data.changes())
         costs = np.ones((len(Y), len(Y)))
         if prior is not None:
             costs[prior.links.target, prior.links.regulator] = 1 - MOST_TRUST * prior.links.confidence
@@ -42,13 +42,14 @@ class Problem(NamedTuple):
         genes, experiments = self.Y.shape
         if experiments <= 2 * genes:
             return self
-        rotated = np.linalg.qr(np.vstack((self.Y, self.P)).T, mode="r").T
+        rotated = np.transpose(np.linalg.qr(np.vstack((self.Y, self.P)).T, mode="r"))
         return self._replace(Y=rotated[:genes].copy(), P=rotated[genes:].copy())
 
     def in_batches(self, task: str, job: Callable[[Ints], Result], targets: Ints) -> list[Result]:
         """A job's results on consecutive batches of targets, shared among the threads."""
         if self.Y.size <= SMALL:
             return [job(targets)]
+        batches = min(BATCHES_PER_THREAD * thread_count(), len(targets))
         with progress(task, len(targets)) as advance:
 
             def counted(batch: Ints) -> Result:
@@ -56,4 +57,4 @@ class Problem(NamedTuple):
                 advance(len(batch))
                 return result
 
-            return thread_map(counted, np.array_split(targets, min(BATCHES, len(targets))))
+            return thread_map(counted, np.array_split(targets, batches))
