@@ -26,11 +26,19 @@ def find_start(
     body = [row for row in head if not is_comment(row.cells[0])] or head
     width = median_high(len(row.cells) for row in body[len(body) // 3 :])
     keys = set(map(column_key, known))
+    if header is None:
+        keys -= _names_in_use(body)
     index = 0
     while (below := head[index + 1 :]) and _is_preamble(head[index], below, width, spaced, keys, header):
         index += 1
     row = head[index]
     return index, is_comment(row.cells[0]) or (_is_header(row, below, keys) if header is None else header)
+
+
+def _names_in_use(rows: Sequence[Row]) -> set[str]:
+    """Words that stand beside a number in a short row, as genes called `gene1` and `gene2` may."""
+    listed = (row.cells for row in rows if 2 < len(row.cells) < 6 and any(map(is_number, row.cells[2:])))
+    return {key for cells in listed for key in map(column_key, cells[:2]) if re.fullmatch(r"\D+[\dab]", key)}
 
 
 def _is_preamble(
