@@ -101,7 +101,7 @@ def _check(component: Component, example: Dataset) -> None:
         moved = _caller(shuffled, truth, prior)(component, 1).aligned(data.genes)
         require(
             _agreement(answer, moved) > 0.5 or _agreement(answer, call(component, 2)) < 0.9,
-            "gave another network when the genes came in another order. Label rows and columns by `data.genes`.",
+            "gave another network when the genes came in another order. Label it by `data.genes`.",
         )
         if component.uses_prior and prior and not component.needs_prior:
             require(call(component, 1, prior).genes == data.genes, "gave other genes with a prior.")

@@ -9,3 +9,4 @@ data: {use: nonlinear, repeat: 2}
 priors: {use: synthetic, sweep: {accuracy: [0.5, 0.75, 0.9, 1]}}
 methods: [bayes, convex]
 evaluators: ranking
+save: [networks]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
@@ -108,7 +109,10 @@ def overview(summary: Summary) -> Iterator[Picture]:
 
 
 def by_axis(summary: Summary) -> Iterator[Picture]:
-    for axis, cells in summary.axes():
+    axes_in_order = sorted(
+        summary.axes(), key=lambda view: (view[0] == SNR, not view[0].startswith("prior."))
+    )
+    for axis, cells in axes_in_order:
         # Along a prior's option, what matters is its gain over the same method without it.
         gains = axis.startswith("prior.")
         wanted = ([f"{name}_gain"] * gains + [name] for name in _leading(summary))
@@ -135,7 +139,11 @@ def by_axis(summary: Summary) -> Iterator[Picture]:
                 axes.plot(
                     x, means, "o-" if len(held) < 30 else "-", color=colour, markersize=4, linewidth=1.5
                 )
-                axes.vlines(x, means - margins, means + margins, colour, linewidth=1, alpha=0.7)
+                bars = np.column_stack([x, means - margins, x, means + margins]).reshape(-1, 2, 2)
+                # An interval from a few networks is vast, and may run off the axes.
+                axes.add_collection(LineCollection(list(bars), colors=[colour], linewidth=1), autolim=False)
+                backed = [getattr(cells[group, level].estimate(measure), "networks", 0) > 3 for level in held]
+                axes.update_datalim(bars[backed].reshape(-1, 2))
         for axes in placed.values():
             _mark_zero(axes)
             if not numeric:
@@ -165,7 +173,11 @@ def mean_curves(summary: Summary) -> Iterator[Picture]:
         for axes in placed.values():
             _mark_zero(axes)
         caption = "" if summary.plan.single else "Each line is the mean over its tasks."
-        yield picture(figure, name, f"{words(first.y_label)} by {first.x_label}", caption)
+        yield picture(figure, name, f"{words(first.y_label)} by {_in_sentence(first.x_label)}", caption)
+
+
+def _in_sentence(label: str) -> str:
+    return label.lower() if label[1:].islower() else label
 
 
 def _leading(summary: Summary) -> list[str]:

@@ -87,7 +87,7 @@ def coverage_picture(prior: Prior, network: Network) -> Picture:
     pairs = len(prior.genes) * (len(prior.genes) - 1)
     bars = {
         "Genes that the prior knows": (int(prior.known.sum()), len(prior.genes)),
-        "Gene pairs that it links": (len(prior.links.target), pairs),
+        "Ordered pairs that it links": (len(prior.links.target), pairs),
         "Selected links that it has": (
             int(np.count_nonzero(prior.look_up(links.regulator, links.target))),
             len(links.target),

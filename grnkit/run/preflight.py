@@ -42,6 +42,10 @@ def preflight(plan: Plan, materials: Materials, pool: Pool) -> list[Examined]:
             if len(examined) < MOST_EXAMINED:
                 priors = [materials.prior(case, step) for step in islice(plan.priors(case), 1)]
                 examined.append(Examined(data.name or case.data.variant.title, examine(data, *priors)))
+                if plan.datasets == 1:
+                    _show(
+                        [note for part in (data, truth, *priors) if part for note in part.notes], examined[0]
+                    )
     for evaluator in plan.evaluators:
         # One network is worth having without its scores, but a comparison is not.
         if unreferenced == plan.datasets and evaluator.component.needs_truth and not plan.single:
@@ -50,11 +54,15 @@ def preflight(plan: Plan, materials: Materials, pool: Pool) -> list[Examined]:
                 "Give one under `networks`, as in {use: file, with: {path: reference.tsv}}."
             )
     _probe_simulations(plan, pool)
-    if plan.datasets == 1:
-        for finding in (finding for each in examined for finding in each.findings):
-            level = logging.WARNING if finding.level == "warning" else logging.INFO
-            logger.log(level, "%s", finding.text, extra={"topic": finding.topic})
     return examined
+
+
+def _show(notes: list[str], examined: Examined) -> None:
+    for note in notes:
+        logger.info("%s", note)
+    for finding in examined.findings:
+        level = logging.WARNING if finding.level == "warning" else logging.INFO
+        logger.log(level, "%s", finding.text, extra={"topic": finding.topic})
 
 
 def _probe_simulations(plan: Plan, pool: Pool) -> None:

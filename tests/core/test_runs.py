@@ -43,7 +43,7 @@ def test_only_what_changed_is_run_again(study, grnkit, here):
     (here / "bonus.txt").write_text("first")
 
     def calls(levels="[1]", **sections):
-        methods = f"[{{use: noisy, sweep: {{level: {levels}}}}}, {{use: noisy, label: b, with: {{bonus: bonus.txt}}}}]"
+        methods = f"[{{use: noisy, sweep: {{level: {levels}}}}}, {{use: noisy, with: {{bonus: bonus.txt}}}}]"
         grnkit("run", study.write(**{"priors": "synthetic", "methods": methods} | sections), "--out", "out")
         return sorted(study.calls())
 

@@ -1,0 +1,123 @@
+import csv
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from grnkit import Curve, Dataset, InputError, Network, Perturbation, Prior, Sample, numbered_genes
+from grnkit.io.cells import cell, guarded, unguarded
+from grnkit.result.storage import decode_network, encode_network
+from grnkit.result.tally import Tally
+from grnkit.run.outcome import Outcome
+
+GENES = numbered_genes(5)
+matrices = arrays(float, (5, 5), elements=st.sampled_from([0, 0, 0.25, 0.5, 1]))
+
+
+@given(matrices, matrices, st.permutations(GENES), st.integers(0, 25))
+def test_edges_are_ranked_whatever_the_gene_order(weights, scores, order, limit):
+    network = Network(GENES, -weights, scores)
+    whole = network.to_frame()
+    assert len(whole) == 20
+    assert whole.score.is_monotonic_decreasing
+    assert whole.equals(network.aligned(order).to_frame())
+    expected = whole[(whole.index < limit) | (whole.selected == 1)]
+    assert network.to_frame(limit).values.tolist() == expected.values.tolist()
+    assert network.link_count == whole.selected.sum() == network.to_networkx().number_of_edges()
+
+
+@given(matrices, st.permutations(GENES))
+def test_a_prior_keeps_its_pairs_through_alignment(confidence, order):
+    prior = Prior(GENES, confidence)
+    moved = prior.aligned([gene.lower() for gene in order]).aligned(GENES)
+    np.testing.assert_array_equal(moved.confidence, confidence * (1 - np.eye(5)))
+    target, regulator = np.indices((5, 5)).reshape(2, -1)
+    np.testing.assert_array_equal(moved.look_up(regulator, target), moved.confidence.ravel())
+    assert prior.directed == (confidence != confidence.T).any()
+
+
+@given(matrices, st.lists(st.sampled_from(range(5)), min_size=1, unique=True))
+def test_a_stored_network_comes_back_whole(weights, columns):
+    details = {"trust": 0.5, "verdict": "fine", "trace": Curve([0, 1], [2, 3], "x", "y")}
+    regulators = [GENES[column] for column in columns]
+    network = Network(GENES, weights[:, columns], regulators=regulators, details=details, notes=["é"])
+    back = decode_network(encode_network(network))
+    assert (back.genes, back.regulators, back.notes) == (GENES, tuple(regulators), ("é",))
+    np.testing.assert_array_equal(back.weights, network.weights)
+    assert (back.details["verdict"], list(back.details["trace"].y)) == ("fine", [2, 3])
+
+
+@given(st.integers(0, 10_000), st.integers(1, 255))
+def test_any_damage_to_an_entry_is_seen(place, flip):
+    entry = bytearray(Outcome(values={"auroc": 0.5}, curves={"c": Curve([0, 1], [1, 0], "x", "y")}).encode())
+    assert Outcome.decode(bytes(entry)).values == {"auroc": 0.5}
+    assert Outcome.decode(bytes(entry[: place % len(entry)])) is None
+    entry[place % len(entry)] ^= flip
+    assert Outcome.decode(bytes(entry)) is None
+
+
+@given(st.lists(st.lists(st.floats(-10, 10), min_size=1, max_size=4), min_size=2, max_size=6))
+def test_intervals_take_the_network_as_the_unit(networks):
+    from scipy import stats
+
+    tally = Tally()
+    for network, values in enumerate(networks):
+        for value in values:
+            tally.add(network, {"x": value})
+        tally.settle()
+    means = [np.mean(values) for values in networks]
+    margin = stats.t.ppf(0.975, len(means) - 1) * stats.sem(means)
+    assert tally.estimate("x") == pytest.approx((np.mean(means), margin, len(means)), abs=1e-9)
+
+
+@given(st.text('=+-@\t\r\n ,"a1', max_size=6))
+def test_text_never_becomes_a_formula_or_two_cells(text):
+    written = cell(text)
+    (read,) = next(csv.reader([written], delimiter="\t")) or [""]
+    assert not read.startswith(("=", "+", "-", "@"))
+    assert not set(written) & set("\t\r\n")
+    assert unguarded(guarded(text)).split() == text.split()
+
+
+def test_changes_are_taken_from_each_conditions_controls():
+    down = (Perturbation("A"),)
+    samples = [Sample("c1"), Sample("c2", condition="hot"), Sample("k1", down), Sample("k2", down, "hot")]
+    samples += [Sample("t", down, time=1), Sample("far", (Perturbation("Z"),))]
+    data = Dataset(("A", "B"), [[4, 8, 2, 4, 0, 0], [1, 2, 3, np.nan, 0, 0]], samples)
+    np.testing.assert_array_equal(data.changes().Y, [[-2, -4], [2, np.nan]])
+    np.testing.assert_array_equal(data.changes().P, [[-0.5, -0.5], [0, 0]])
+    assert ["time series" in note or "not measured" in note for note in data.left_out()] == [True, True]
+
+
+def test_model_types_cannot_be_changed_even_after_pickling():
+    values = np.eye(5)
+    network = Network(GENES, values)
+    values[0, 1] = 7
+    assert network.weights[0, 1] == 0
+    with pytest.raises(AttributeError):
+        network.genes = ()
+    assert not pickle.loads(pickle.dumps(network, 5)).weights.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("make", "complaint"),
+    [
+        (lambda: Dataset.from_changes(np.eye(2), np.eye(3)), "shape"),
+        (lambda: Dataset.from_changes(np.eye(2), np.eye(2), genes=["A", "A"]), "repeat: A"),
+        (lambda: Prior(GENES, 2 * np.ones((5, 5))), "between 0 and 1"),
+        (lambda: Prior(GENES, np.ones((5, 5))).aligned(["X", "Y"]), "G1.*X, Y"),
+        (lambda: Perturbation("A", "knockdwn"), "Did you mean 'knockdown'"),
+    ],
+)
+def test_bad_arrays_are_refused(make, complaint):
+    with pytest.raises(InputError, match=complaint):
+        make()
+
+
+def test_notebooks_get_escaped_html():
+    network = Network(["<b>", "B"], [[0, 1], [0, 0]])
+    assert "&lt;b&gt;" in network._repr_html_()
+    assert "B → <b>" in repr(network)
