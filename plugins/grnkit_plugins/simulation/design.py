@@ -54,10 +54,17 @@ def signal_to_noise(signal: Floats, noise: Floats) -> float:
     """
     if not noise.any():
         return float("inf")
-    values = np.linalg.svd(signal, compute_uv=False)
-    real = values[values > 1e-12 * values[0]]
-    gram = noise @ noise.T if len(noise) <= noise.shape[1] else noise.T @ noise
-    return float(real[-1] / np.sqrt(np.linalg.eigvalsh(gram)[-1])) if len(real) else 0.0
+    squares = _squared_singular_values(signal)
+    if squares[0] <= 1e-8 * squares[-1]:
+        # Squaring is several times faster, but loses the smallest values to rounding.
+        values = np.linalg.svd(signal, compute_uv=False)
+        squares = values[values >= 1e-12 * values[0]][::-1] ** 2
+    return float(np.sqrt(squares[0] / _squared_singular_values(noise)[-1]))
+
+
+def _squared_singular_values(matrix: Floats) -> Floats:
+    gram = matrix @ matrix.T if len(matrix) <= matrix.shape[1] else matrix.T @ matrix
+    return np.asarray(np.linalg.eigvalsh(gram), dtype=float)
 
 
 class Simulator(DataGenerator):
