@@ -1,4 +1,4 @@
-"""lpNet against cold solves of the whole sparse programme by HiGHS, and against the R package's recorded times."""
+"""lpNet against cold HiGHS solves of the whole sparse programme, and against R's recorded times."""
 
 import argparse
 import json
@@ -72,7 +72,7 @@ def simulated(nodes, **options):
 
 
 def cross_validation(name, data, sinks, samples, in_r=None):
-    """A row for leave-one-out over the whole grid. Sampled cold solves give the peer's time, and check ours."""
+    """Leave-one-out over the whole grid. Sampled cold solves give the peer's time, and check our answers."""
     lpnet = LpNet(delta=DELTA, lam="loocv", sinks=[data.genes[node] for node in sinks])
     search = lpnet.fit(data).search
     ours = seconds(lambda: lpnet.infer(data))

@@ -181,7 +181,7 @@ def test_a_long_integer_solve_says_that_it_was_cut_short():
     data = Dataset.from_series(x, np.zeros(x.shape))
     try:
         said = " ".join(LpNet(integer=True, lam=0.01, time_limit=0.5).infer(data).notes)
-    except InferenceError as error:  # A busy machine may find no solution at all in time.
+    except InferenceError as error:  # If no edge was found in time.
         said = str(error)
     assert "Raise `time_limit`" in said
 

@@ -51,7 +51,7 @@ def test_each_fold_is_optimal_at_each_lambda(seed, times, scheme, with_sink):
                 {"regulator": "G3", "target": "G4", "lower": -0.1, "upper": 0.1},
             ]
         },
-        {"integer": True, "time_limit": 600},
+        {"integer": True, "all_positive": True, "time_limit": 600},
     ],
 )
 def test_a_searched_fold_equals_a_fit_without_its_reading(options):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grnkit import Bools, Curve, Dataset, Floats, InputError, Network, Prior, Series, check_size
+from grnkit import Bools, Curve, Dataset, Floats, InferenceError, InputError, Network, Prior, Series, check_size
 from grnkit_plugins.lpnet import notes, thresholds
 from grnkit_plugins.lpnet.knowledge import Knowledge
 from grnkit_plugins.lpnet.observations import Observations
@@ -114,6 +114,8 @@ def fit(
         **details,
     }
     weights = model[:, :-1]
+    if search.cut_short() and not weights.any():
+        raise InferenceError("The time limit was reached before any edge was found. Raise `time_limit`.")
     scores = np.mean([each.scores() for each in searches], axis=0) if options.scores == "support" else None
     remarks += notes.about_fit(search, weights)
     return Fit(

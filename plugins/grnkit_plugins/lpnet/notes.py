@@ -40,9 +40,7 @@ def about_fit(search: Search, weights: Floats) -> Iterator[str]:
         yield "Edges that only meet `sources` or `sinks` are arbitrary: other networks are usually as good."
     if not search.feasible.all():
         yield "λ = 0 is infeasible on these data, and was skipped."
-    cut_short = [sweep for sweep in search.sweeps if not all(each.proven for each in sweep.solutions)]
-    if cut_short:
-        nodes_cut = listing(data.genes[target] for sweep in cut_short for target in sweep.targets)
-        yield f"The time limit was reached: edges into {nodes_cut} may not be optimal. Raise `time_limit`."
+    if cut_short := search.cut_short():
+        yield (f"The time limit was reached: edges into {listing(cut_short)} may not be optimal. " "Raise `time_limit`.")
     if not weights.any():
         yield "No edge was selected: baselines alone explain the readings as cheaply, or the folds disagree."

@@ -102,7 +102,7 @@ class Observations:
 
 
 def _correlations(targets: Floats, parents: Floats, counted: Bools) -> Floats:
-    """Of each column of `targets` with each of `parents`, over the target's counted rows. 0 if either is flat."""
+    """Of each target's column with each parent's, over the target's counted rows. 0 if either is flat."""
     counts = counted.sum(axis=0).clip(1)
     centred = np.where(counted, targets - targets.sum(axis=0, where=counted) / counts, 0.0)
     weights, parents = 1.0 * counted.T, parents - parents.mean(axis=0)

@@ -84,6 +84,8 @@ class Programme:
             highs.setOptionValue("time_limit", max(self.deadline - time.monotonic(), 0.0) * share)
         if lam:
             highs.changeColsCost(count, self._slacks, np.full(count, 1 / lam))
+            if self.deadline is not None:
+                highs.setSolution(self._cost.size, self._columns.ravel(), self._baselines_only())
             return self._run()
         highs.changeColsBounds(count, self._slacks, np.zeros(count), np.zeros(count))
         solution = self._run()
@@ -171,6 +173,12 @@ class Programme:
         size, slack = float(values @ self._cost.ravel()), float(values[self._slacks].sum())
         variables = values.reshape(self._cost.shape)[:, : self._variables].copy()
         return Solution(variables, size, slack, status == Status.kOptimal)
+
+    def _baselines_only(self) -> Floats:
+        """An integer solution without edges, so that a solve that runs out of time has one to give."""
+        baselines = np.ceil(self.row_lower.max(axis=1, initial=0.0, keepdims=True))
+        edges = np.zeros((len(self.targets), self._variables - 1))
+        return np.hstack([edges, baselines, baselines * (self.row_upper == 0)]).ravel()
 
     def _require(self, least: Floats, columns: Ints) -> None:
         """Make each row of columns sum to at least its amount."""

@@ -16,7 +16,7 @@ from grnkit_plugins.signalling.states import steady_states
 # Below this many coefficients a solve is too short to pay for passing the GIL between threads.
 THREADED_FROM = 2_000
 # Either factor of a score still orders the pairs where the other is zero.
-LEAST_SHARE, LEAST_EVIDENCE = 0.2, 0.02
+LEAST_SHARE, LEAST_EVIDENCE = 0.05, 0.1
 
 
 class Search:
@@ -57,6 +57,11 @@ class Search:
     def model(self, step: int = 0, fold: int = 0) -> Floats:
         """One fold's target × (weights, baseline), at the grid's `step`."""
         return np.vstack([sweep.table[sweep.chosen[fold, step]] for sweep in self.sweeps])
+
+    def cut_short(self) -> list[str]:
+        """The targets of the integer solves that the time limit stopped."""
+        stopped = [sweep for sweep in self.sweeps if not all(each.proven for each in sweep.solutions)]
+        return [self.data.genes[target] for sweep in stopped for target in sweep.targets]
 
     def consensus(self, step: int, centre: Statistic, spread: Statistic | None) -> Floats:
         """The folds' agreed model, target × (weights, baseline)."""
