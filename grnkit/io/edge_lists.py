@@ -81,7 +81,8 @@ def read_ranking_and_truth(edges: Path, truth: Path, aliases: Sequence[Path] = (
         listed, listed.confidence, len(genes), regulators, 0.0 if lowest > 0 else 2 * lowest - 1
     )
     chosen = listed if selection is None else selection.links(own)
-    sizes = _columns(chosen, np.abs(chosen.confidence), len(genes), regulators)
+    weights = _columns(chosen, np.abs(chosen.confidence), len(genes), regulators)
+    weights[_signs(chosen, len(genes), regulators) < 0] *= -1
     notes = [
         f"Scored on the {len(genes):,} genes of {basis}; {matches.covered.sum():,} are in both. "
         "Pairs that the ranking omits come last.",
@@ -89,7 +90,7 @@ def read_ranking_and_truth(edges: Path, truth: Path, aliases: Sequence[Path] = (
     ]
     ranked = Network(
         genes,
-        np.where(_signs(chosen, len(genes), regulators) < 0, -sizes, sizes),
+        weights,
         scores,
         regulators=[genes[k] for k in regulators],
         signed=bool(chosen.sign.any()),
@@ -170,7 +171,9 @@ def _columns(links: Links, values: Floats, size: int, regulators: Ints, fill: fl
     return matrix
 
 
-def _signs(links: Links, size: int, regulators: Ints) -> Floats:
+def _signs(links: Links, size: int, regulators: Ints) -> Ints:
     """genes × regulators, with 0 for a pair that is listed with no sign or with both."""
-    positive, negative = (_columns(links, 1.0 * (links.sign == sign), size, regulators) for sign in (1, -1))
-    return positive - negative
+    listed = np.zeros((3, size, len(regulators)), dtype=np.int8)
+    listed[links.sign, links.target, np.searchsorted(regulators, links.regulator)] = 1
+    signs: Ints = listed[1] - listed[-1]
+    return signs

@@ -95,7 +95,7 @@ def find_columns(table: Table, value_name: str | None = None) -> Columns:
             table.head
         ):
             raise InputError(
-                f"Column {k + 1} of {table.path} should name genes, but holds '{table.head[0][k]}' and the like. "
+                f"Column {k + 1} of {table.path} should name genes, but holds '{table.head[0][k]}'. "
                 "Add a header that names the columns regulator, target and sign."
             )
     for k in free[:2]:
