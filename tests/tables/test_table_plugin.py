@@ -61,7 +61,8 @@ def test_every_layout_gives_the_same_changes(read, table, design):
         (ROWS.replace("6.5", "low"), DESIGN, r"line 2, column 3 \(s1\): 'low'"),
         (ROWS.replace("s2", "s1"), DESIGN, "sample s1 twice"),
         (ROWS.replace(",s2", ","), DESIGN, "a column more than its header"),
-        (DESIGN, None, "looks like a design"),
+        (ROWS, "sample,target,time\nc,,30min\ns1,A,2h\n", "line 3, column 3.*one unit"),
+        (DESIGN, ROWS, "looks like a design"),
         ("gene,sample,value\nA,c,1.5\nA,s1,2.5\n", DESIGN, "Pivot"),
         ("1.5,2.5\n3.5,4.5\n", None, "needs names"),
     ],
@@ -84,7 +85,7 @@ def test_notes_list_what_did_not_match_and_dates(read):
 
 
 def test_a_full_design_gives_kinds_strengths_conditions_and_times(read):
-    design = "sample,target,kind,strength,condition,time\nc,NA,control,,Heat,0\ns1,A+C,KO+OE,0.8,heat,5\n"
+    design = "sample,target,kind,strength,condition,time\nc,NA,control,-,Heat,0\ns1,A+C,KO+OE,80%,heat,5 h\n"
     control, treated = read(design=design).samples
     assert control.control
     assert treated.perturbations == (
@@ -122,8 +123,8 @@ def test_duplicates_merge_by_the_chosen_rule(read, rule, merged):
 
 
 def test_counts_are_normalised_before_genes_are_dropped(read):
-    table = "gene,c,s1\nA,800,400\nB,100,1600\n" + "".join(f"G{k},500,1000\n" for k in range(9))
-    data = read(table, "sample,target\nc,\ns1,A\n", variable_genes=1)
+    table = "gene,c,s1,failed\nA,800,400,0\nB,100,1600,0\n" + "".join(f"G{k},500,1000,0\n" for k in range(9))
+    data = read(table, "sample,target\nc,\ns1,A\nfailed,\n", variable_genes=1)
     assert data.genes == ("A", "B")
     np.testing.assert_allclose(data.changes().Y[:, 0], [-2, 3], atol=0.02)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from grnkit import DataGenerator, Dataset, InputError, Network, Sample, hookimpl, listing
 from grnkit.io import table as tables
-from grnkit_plugins.table.design import COLUMNS, SAMPLE, TARGET, Design
+from grnkit_plugins.table.design import COLUMNS, OPTIONAL, SAMPLE, TARGET, Design
 from grnkit_plugins.table.matrix import (
     GENE_HEADING,
     SAMPLE_HEADING,
@@ -55,7 +55,7 @@ class Table(Reader):
         if not table.head:
             raise InputError(f"{self.path} has a header but no rows of values.")
         plan = tables.read_table(self.design, known=COLUMNS) if self.design else None
-        if plan and _is_matrix(plan):
+        if plan and _is_matrix(plan) and not table.has("sample", "target"):
             return paired(self, read_block(self.path, self.genes_in), read_block(plan.path, self.genes_in))
         labels = checked_labels(table)
         if not plan and table.find(*SAMPLE) is not None and table.find(*TARGET) in labels:
@@ -167,8 +167,11 @@ def _derived(names: Sequence[str], others: Sequence[str]) -> bool:
 
 
 def _is_matrix(plan: tables.Table) -> bool:
-    numbers = all(map(tables.is_number, plan.head[0][1:])) if plan.head else False
-    return numbers and plan.width > 2 and plan.find(*TARGET) is None
+    """Whether a design is a matrix of pushes: numbers, among them zeros, and none of a design's columns."""
+    if not plan.head or plan.width < 3 or any(map(plan.has, (*TARGET, *OPTIONAL))):
+        return False
+    first = plan.head[0][1:]
+    return all(map(tables.is_number, first)) and any(not cell.strip("-0.,e+") for cell in first)
 
 
 def _names(table: tables.Table, columns: Sequence[int]) -> list[str]:

@@ -1,5 +1,6 @@
 """The design file: what was done to each sample."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ import numpy as np
 
 from grnkit import KINDS, InputError, Ints, Kind, Perturbation, Sample, positions, suggestion
 from grnkit.io.table import MISSING, Table, column_key
+from grnkit.io.table_numbers import BadNumberError, parse_numbers
 from grnkit_plugins.table.targets import KIND_OF, Targets, is_control
 
 SAMPLE = ("sample", "sample_id", "sample_name", "samples")
@@ -23,6 +25,11 @@ TARGET = (
 )
 OPTIONAL = ("kind", "strength", "condition", "time", "replicate")
 COLUMNS = (*SAMPLE, *TARGET, *OPTIONAL)
+
+_UNIT = {
+    "time": re.compile(r"(?P<number>[\d.,]+) ?(?P<unit>(s|sec|min|h|hr|hour|d|day)s?)", re.IGNORECASE),
+    "strength": re.compile(r"(?P<number>[\d.,]+) ?(?P<unit>%)"),
+}
 
 
 class Design:
@@ -123,8 +130,22 @@ class Design:
     def _numbers(self, name: str) -> list[float | None]:
         if name not in self.columns:
             return [None] * len(self.names)
-        values = self.table.numbers([self.columns[name]])[:, 0].tolist()
-        return [None if np.isnan(value) else value for value in values]
+        cells = ["" if cell == "-" else cell for cell in self._text(name)]
+        written = [_UNIT[name].fullmatch(cell) for cell in cells]
+        units = [match["unit"].lower()[0] if match else "" for match in written]
+        try:
+            bare = [match["number"] if match else cell for match, cell in zip(written, cells, strict=True)]
+            values = parse_numbers(bare, None).tolist()
+        except BadNumberError as bad:
+            raise self._error(bad.index, name, str(bad)) from None
+        if name == "time":
+            stated = {unit: row for row, unit in enumerate(units) if values[row] > 0}
+            if len(stated) > 1:
+                raise self._error(max(stated.values()), name, "give all the times in one unit.")
+        return [
+            None if np.isnan(value) else value / 100 if unit == "%" else value
+            for value, unit in zip(values, units, strict=True)
+        ]
 
     def _error(self, row: int, name: str, problem: str) -> InputError:
         return self.table.error(self.table.rows[row].line, problem, self.columns[name])

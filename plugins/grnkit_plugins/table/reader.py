@@ -91,6 +91,9 @@ class Reader(DataGenerator):
         if self.scale or not scale:
             scale, note = settle_scale(values, [sample.control for sample in samples], self.scale)
             notes.append(note)
+        if scale == "counts" and not (read := np.nansum(values, axis=0) > 0).all():
+            notes += listed("Left out samples with no counts", [s.name for s in compress(samples, ~read)])
+            samples, values = list(compress(samples, read)), values[:, read]
         if len(set(genes)) < len(genes):
             genes, values, note = self._merged(genes, values)
             notes.append(note)
