@@ -2,6 +2,8 @@
 
 import os
 import resource
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +18,7 @@ DATA = Path(os.environ.get("GRNKIT_DATA", Path(__file__).resolve().parents[2] / 
 def seconds(job: Callable[[], object], budget: float = 1.0) -> float:
     """The median wall time of as many runs as fit in the budget, and at least one."""
     times: list[float] = []
-    while sum(times) < budget:
+    while not times or sum(times) < budget:
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -32,6 +34,19 @@ def isolated(function: Callable[..., Any], *arguments: object) -> tuple[Any, flo
 
 def _with_peak(function: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
     return function(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """The wall time of a grnkit command, and the peak memory in MB of the largest of its processes."""
+    return isolated(_command, list(map(str, arguments)))[0]
+
+
+def _command(arguments: list[str]) -> tuple[float, float]:
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", "grnkit", *arguments], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,0 +1,138 @@
+"""Time every component, export and the report, at a usual size and at ten times that.
+
+    python benchmarks/everything.py [NAME ...]
+
+By import, only the component's own call is timed. By recipe (`run_recipe`) and by command line (`grnkit run`), it
+is a whole run of one network that holds the component: reading, checks, a method, every export and the report.
+"""
+
+import argparse
+import json
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from everything_jobs import JOBS
+from grnkit import Trial, run_recipe
+from grnkit.io.exports import write_edges
+from grnkit.recipe.plan import Plan
+from grnkit.recipe.schema import load_recipe
+from grnkit.registry import DISTRIBUTION, installed
+from grnkit.result.answer import EDGES, EXPORTS
+from grnkit.run.materials import Materials
+from harness import command, isolated, print_table, seconds
+
+BY_NAME = {job.name: job for job in JOBS}
+RECIPE = "job.yaml"
+BUDGET_SECONDS, MOST_REPEATS = 1.5, 5
+
+
+def write_inputs(name, size):
+    import everything_inputs
+
+    sections = {"recipe": 1, "methods": "zscore"} | BY_NAME[name].sections(everything_inputs, size)
+    Path(RECIPE).write_text(json.dumps(sections))
+
+
+def fresh_trial(task, whole=True):
+    """New objects each time, since they remember the views that components ask of them."""
+    materials, method = Materials(float("inf")), task.method.component
+    data, truth = materials.dataset(task.case)
+    prior = task.prior and materials.prior(task.case, task.prior)
+    network = method.infer(data, prior) if whole else None
+    control = method.infer(data) if whole and task.control else None
+    return Trial(network, truth, data, prior, control, method)
+
+
+def component_of(job, task):
+    steps = {
+        "networks": task.case.network,
+        "data": task.case.data,
+        "priors": task.prior,
+        "methods": task.method,
+    }
+    step = task.evaluators[0] if job.role == "evaluators" else steps.get(job.role)
+    return step and step.component
+
+
+def our_call(job, task):
+    if job.name == "report.html":
+        return report_call()
+    component, trial = component_of(job, task), fresh_trial(task, job.role in ("evaluators", "outputs"))
+    match job.role:
+        case "networks":
+            return partial(component.build, trial.data.genes if task.case.imported else None)
+        case "data":
+            return partial(component.generate, None if task.case.imported else trial.truth)
+        case "priors":
+            return partial(component.load, trial.data.genes, trial.truth)
+        case "methods":
+            return partial(component.infer, trial.data, trial.prior)
+        case "evaluators":
+            return partial(component.evaluate, trial)
+    return partial((EXPORTS | {EDGES: write_edges})[job.name], trial.network, job.name)
+
+
+def report_call():
+    """The report has no call of its own for users, so this repeats the one that a run makes."""
+    from grnkit.report import page
+
+    with TemporaryDirectory() as out, patch.object(page, "write_report", wraps=page.write_report) as heard:
+        run_recipe(RECIPE, out)
+
+    def write():
+        with TemporaryDirectory() as folder:
+            page.write_report(Path(folder), *heard.call_args.args[1:])
+
+    return write
+
+
+def by_import(name, peer=False):
+    job = BY_NAME[name]
+    *_, task = Plan(load_recipe(RECIPE)).tasks()
+
+    def prepared():
+        return job.rival(fresh_trial(task), component_of(job, task)) if peer else our_call(job, task)
+
+    # The first call imports and compiles, and is dropped.
+    times = [seconds(prepared(), 0) for _ in range(2)][1:]
+    while sum(times) < BUDGET_SECONDS and len(times) < MOST_REPEATS:
+        times.append(seconds(prepared(), 0))
+    return median(times)
+
+
+def by_recipe():
+    import grnkit.report.page  # noqa: F401
+
+    def run():
+        if (result := run_recipe(RECIPE, "by-recipe")).failed:
+            raise RuntimeError(result.manifest["failures"])
+
+    return seconds(run, 0)
+
+
+def rows(job):
+    times = []
+    for size in (job.usual, 10 * job.usual):
+        with TemporaryDirectory() as folder, chdir(folder):
+            isolated(write_inputs, job.name, size)
+            times.append(isolated(by_import, job.name)[0])
+            peer = isolated(by_import, job.name, True)[0] / times[-1] if job.rival else ""
+            recipe = isolated(by_recipe)[0]
+            whole, megabytes = command("run", RECIPE, "--out", "by-command")
+        growth = f"{times[1] / times[0]:.0f} of {job.growth}" if times[1:] else ""
+        yield f"`{job.name}`", f"{size:,}", 1e3 * times[-1], growth, job.peer, peer, recipe, whole, megabytes
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="by default, all")
+    chosen = parser.parse_args().names or BY_NAME
+    if untimed := {o.kind.name for o in installed().offers if o.origin == DISTRIBUTION} - BY_NAME.keys():
+        parser.error(f"everything_jobs.py has no job for {sorted(untimed)}")
+    header = ["Component", "Size", "Import (ms)", "Growth", "Peer", "Times the peer"]
+    header += ["Recipe (s)", "Command (s)", "Peak (MB)"]
+    print_table(header, (row for name in chosen for row in rows(BY_NAME[name])))

@@ -1,0 +1,92 @@
+"""Generated files for `everything.py`. Each function takes a number of genes and writes in the working folder."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.io import savemat
+
+from readers_speed import write_cells
+
+PERTURBED = 100
+
+
+def names(genes):
+    return np.array([f"G{k}" for k in range(genes)])
+
+
+def knockdowns(genes, perturbed):
+    """Levels of genes × (knockdowns, then four controls), in which each knockdown moves a few genes."""
+    rng = np.random.default_rng(genes)
+    logs = rng.normal(0, 0.1, (genes, perturbed + 4))
+    logs[:, :perturbed] += rng.normal(0, 1, (genes, perturbed)) * (rng.random((genes, perturbed)) < 0.02)
+    logs[range(perturbed), range(perturbed)] = -2
+    return (2 ** (logs + rng.normal(8, 1.5, (genes, 1)))).round(3)
+
+
+def table(genes):
+    samples = [*names(PERTURBED), *(f"control_{k}" for k in range(4))]
+    levels = pd.DataFrame(knockdowns(genes, PERTURBED), pd.Index(names(genes), name="gene"), samples)
+    levels.to_csv("table.csv")
+    return "table.csv"
+
+
+def gnw(genes):
+    levels = pd.DataFrame(knockdowns(genes, genes).T, columns=names(genes))
+    levels[:genes].to_csv("net_knockdowns.tsv", sep="\t", index=False)
+    return "net_knockdowns.tsv"
+
+
+def genespider(genes):
+    levels = np.log2(knockdowns(genes, genes))
+    savemat("pair.mat", {"Y": levels[:, :genes] - levels[:, -1:], "P": -np.eye(genes)})
+    return "pair.mat"
+
+
+def cells(count):
+    write_cells(Path("cells.h5ad"), count, 2_000, 500)
+    return "cells.h5ad"
+
+
+def midas(nodes):
+    design = pd.MultiIndex.from_product(
+        [[1], [0, 1], [0, 1], [0, 1], range(0, 60, 5)],
+        names=["TR:cells:CellLine", "TR:EGF", "TR:G1i", "TR:G2i", "DA:ALL"],
+    )
+    readings = np.random.default_rng(nodes).lognormal(size=(len(design), nodes)).round(4)
+    pd.DataFrame(readings, design, [f"DV:{name}" for name in names(nodes)]).to_csv("midas.csv")
+    return "midas.csv"
+
+
+def links(genes, each):
+    """`each` links a gene, with confidences."""
+    rng = np.random.default_rng(genes)
+    ends = np.unique(rng.integers(genes, size=(genes * each, 2)), axis=0)
+    one, other = names(genes)[ends[ends[:, 0] != ends[:, 1]].T]
+    return one, other, rng.integers(150, 1000, len(one))
+
+
+def edges(genes):
+    one, other, score = links(genes, 10)
+    columns = {"regulator": one, "target": other, "confidence": score / 1000}
+    pd.DataFrame(columns).to_csv("edges.tsv", sep="\t", index=False)
+    return "edges.tsv"
+
+
+def reference(genes):
+    one, other, _ = links(genes, 3)
+    pd.DataFrame({"regulator": one, "target": other}).to_csv("reference.tsv", sep="\t", index=False)
+    return "reference.tsv"
+
+
+def string(genes):
+    columns = dict(zip(("protein1", "protein2", "combined_score"), links(genes, 100), strict=True))
+    pd.DataFrame(columns).to_csv("string.txt", sep=" ", index=False)
+    return "string.txt"
+
+
+def funcoup(genes):
+    one, other, score = links(genes, 100)
+    columns = {"#0:PFC": score / 1000, "1:FBS_max": score / 100, "2:Gene1": one, "3:Gene2": other}
+    pd.DataFrame(columns).to_csv("funcoup.tsv", sep="\t", index=False)
+    return "funcoup.tsv"
