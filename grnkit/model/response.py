@@ -194,7 +194,8 @@ def _rest(
         moving = ~still & (distance < _RUNAWAY * size)
         if not moving.any():
             break
-        x, own, kept, columns, size = (each[..., moving] for each in (x, own, kept, columns, size))
+        x, own, kept = x[:, moving], own[:, moving], kept[:, moving]
+        columns, size = columns[moving], size[moving]
     return rest
 
 

@@ -7,15 +7,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
-from grnkit import (
-    Dataset,
-    Evaluator,
-    Floats,
-    Perturbation,
-    Trial,
-    hookimpl,
-    mean_present,
-    progress)
+from grnkit import Dataset, Evaluator, Floats, Perturbation, Trial, hookimpl, mean_present, progress
 
 FEWEST_EXPERIMENTS = 5
 

@@ -37,7 +37,7 @@ class Linear(Simulator):
         network = self.signed(network)
         P = self.experiments(network)
         truth, notes = _stabilised(network)
-        Y = -np.linalg.solve(truth.weights, self.runs(P))
+        Y = np.asarray(-np.linalg.solve(truth.weights, self.runs(P)), float)
         if self.times:
             Y = self._courses(truth.weights, Y)
         E = (rng or np.random.default_rng(0)).standard_normal(Y.shape)

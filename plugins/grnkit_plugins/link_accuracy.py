@@ -80,7 +80,7 @@ class Judge(NamedTuple):
         ours = np.array(signs)
         right = (ours * true > 0) if self.signed else (ours * true != 0)
         if self.all_entries:
-            return np.asarray(right, dtype=float) - ((ours != 0) & (true == 0))
+            return np.asarray(np.subtract(right, (ours != 0) & (true == 0), dtype=float))
         return np.asarray(right & (regulator != target), dtype=float)
 
     def diagonal_credit(self, signs: Floats | Ints) -> int:

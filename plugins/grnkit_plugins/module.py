@@ -64,7 +64,7 @@ class Module(NetworkSource):
                 rows = np.flatnonzero(inside)
                 chosen = links[rows][:, rows].toarray()
                 if not whole.signed:
-                    chosen[chosen != 0] = random_signs(np.count_nonzero(chosen), rng)
+                    chosen[chosen != 0] = random_signs(int(np.count_nonzero(chosen)), rng)
                 return stable_network([whole.genes[row] for row in rows], chosen, rng)
         raise InputError(
             f"No module of {self.genes} genes with {self.regulators} regulators was found; the best had "

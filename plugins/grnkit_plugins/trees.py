@@ -39,7 +39,7 @@ class Trees(Baseline):
     ) -> Network:
         self.prepare(data, prior)
         regulators, Z = self.candidates(data), standardised(data.levels)
-        features, varying = Z[regulators].astype(np.float32), Z.any(axis=1)
+        features, varying = Z[regulators].astype(np.float32), np.count_nonzero(Z, axis=1) > 0
         seeds = (rng or np.random.default_rng(0)).integers(2**32, size=len(Z))
         values = np.zeros((len(Z), len(regulators)))
         with progress("Growing trees", len(Z)) as advance:

@@ -117,7 +117,7 @@ class Simulator(DataGenerator):
         if network.signed:
             return network
         weights = np.abs(network.weights)
-        weights[weights != 0] *= random_signs(np.count_nonzero(weights), own_rng(network, "signs"))
+        weights[weights != 0] *= random_signs(int(np.count_nonzero(weights)), own_rng(network, "signs"))
         np.fill_diagonal(weights, -1)
         return Network(network.genes, weights, name=network.name, notes=network.notes)
 
@@ -136,7 +136,8 @@ class Simulator(DataGenerator):
         """A sample for each of the `runs` at each time."""
         samples = []
         for number, column in enumerate([*P.T, np.zeros(len(P))], 1):
-            applied = tuple(self._perturbation(genes[row], column[row]) for row in np.flatnonzero(column))
+            rows = np.flatnonzero(column).tolist()
+            applied = tuple(self._perturbation(genes[row], column[row]) for row in rows)
             stem, count = (f"E{number}", self.replicates) if applied else ("control", self.controls)
             for replicate in map(str, range(1, count + 1)):
                 name = stem if count == 1 else f"{stem}.{replicate}"
