@@ -10,10 +10,13 @@ import argparse
 import gzip
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from grnkit_plugins.string import String
+from grnkit_plugins.string.evidence import Channel
 from harness import isolated, print_table
 
 PROTEINS, ROWS = 19_600, 13_000_000
@@ -57,16 +60,14 @@ def with_pandas(path: Path) -> tuple[float, float]:
     return time.perf_counter() - start, time.process_time() - cpu
 
 
-def with_grnkit(path: Path, genes: int, without: tuple[str, ...]) -> tuple[float, float, int]:
-    from grnkit_plugins.string import String
-
+def with_grnkit(path: Path, genes: int, without: tuple[Channel, ...]) -> tuple[float, float, int]:
     chosen = [f"GENE{k}" for k in np.random.default_rng(1).permutation(PROTEINS)[:genes]]
     start, cpu = time.perf_counter(), time.process_time()
-    prior = String(path=path, aliases=[path.with_name("info.txt")], without=without).load(chosen)
+    prior = String(path=path, aliases=(path.with_name("info.txt"),), without=without).load(chosen)
     return time.perf_counter() - start, time.process_time() - cpu, len(prior.links.target) // 2
 
 
-def rows(large: bool):
+def rows(large: bool) -> Iterator[tuple[object, ...]]:
     for detailed in (False, True)[: 1 + large]:
         with tempfile.TemporaryDirectory() as folder:
             isolated(write_files, Path(folder), detailed)

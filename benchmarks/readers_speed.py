@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -70,7 +71,7 @@ def table_rows(folder: Path) -> Iterator[tuple[object, ...]]:
     import pandas as pd
 
     def row(case: str, ours: float, path: Path, **options: object) -> tuple[object, ...]:
-        plain, arrow = (seconds(lambda e=e: pd.read_csv(path, engine=e, **options)) for e in ("c", "pyarrow"))
+        plain, arrow = (seconds(partial(pd.read_csv, path, engine=e, **options)) for e in ("c", "pyarrow"))
         return case, ours, plain / ours, arrow / ours
 
     for genes, samples in [(20, 40), (100, 200), (2000, 100), (20_000, 200), (200, 5000)] + LARGE * [
@@ -78,7 +79,7 @@ def table_rows(folder: Path) -> Iterator[tuple[object, ...]]:
     ]:
         path = write_expression(folder / "expression.csv", genes, samples)
         np.testing.assert_allclose(our_matrix(path), pd.read_csv(path, index_col=0))
-        yield row(f"{genes:,} × {samples:,}", seconds(lambda p=path: our_matrix(p)), path, index_col=0)
+        yield row(f"{genes:,} × {samples:,}", seconds(partial(our_matrix, path)), path, index_col=0)
     path = write_expression(folder / "expression.csv", 100, 200)
     ours = cold(f"from grnkit.io.table import read_table; read_table({str(path)!r}).read([0], range(1, 201))")
     theirs = (cold(f"import pandas; pandas.read_csv({str(path)!r}, engine={e!r})") for e in ("c", "pyarrow"))

@@ -19,7 +19,7 @@ rng = np.random.default_rng(0)
 size = len(GENES)
 effects = np.zeros((size, size))  # [target, regulator], in log2 units
 for target in range(1, size):
-    parents = rng.choice(min(target, REGULATORS), min(target, rng.integers(1, 3)), replace=False)
+    parents = rng.choice(min(target, REGULATORS), min(target, int(rng.integers(1, 3))), replace=False)
     effects[target, parents] = rng.choice([-1, 1], len(parents)) * rng.uniform(0.15, 0.6, len(parents))
 
 targets = np.repeat(["control", *GENES[:REGULATORS]], REPLICATES)

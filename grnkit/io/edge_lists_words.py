@@ -10,20 +10,18 @@ from grnkit.model.arrays import Bools, Ints
 
 # In each list the first name that a table has wins.
 REGULATORS = (
-    "regulator",
-    "regulatoryGene",
-    "TF",
-    "transcription factor",
-    "source_genesymbol",
-    "from",
-    "source",
+    *("regulator", "regulatoryGene", "TF", "transcription factor", "source_genesymbol", "from", "source"),
+    *("regulators", "source node", "source gene", "parent", "gene1", "geneA", "node1", "protein1"),
 )
-REGULATORS += ("regulators", "source node", "source gene", "parent", "gene1", "geneA", "node1", "protein1")
-TARGETS = ("target_genesymbol", "target", "targetGene", "to", "targets", "target node", "TG", "child")
-TARGETS += ("gene2", "geneB", "node2", "protein2", "gene")
+TARGETS = (
+    *("target_genesymbol", "target", "targetGene", "to", "targets", "target node", "TG", "child"),
+    *("gene2", "geneB", "node2", "protein2", "gene"),
+)
 VALUES = ("score", "combined_confidences", "importance", "EdgeWeight", "confidence", "probability", "weight")
-SIGNS = ("sign", "mor", "beta.sign.sum", "model_coefficient", "effect", "mode", "regulation", "interaction")
-SIGNS += ("type", "relation", "interaction type", "direction", "weight")
+SIGNS = (
+    *("sign", "mor", "beta.sign.sum", "model_coefficient", "effect", "mode", "regulation", "interaction"),
+    *("type", "relation", "interaction type", "direction", "weight"),
+)
 HEADINGS = (*REGULATORS, *TARGETS, *VALUES, *SIGNS)
 SMALL_IS_BEST = re.compile(r"(?i)^(adj\W?)?[pq]([\W_]?(val|adj).*)?$|fdr|rank")
 

@@ -52,7 +52,7 @@ class Matches:
     def notes(self, what: str) -> tuple[str, ...]:
         """The genes matched, unmatched and ambiguous. `what` starts the sentence."""
         ambiguous = set(self.ambiguous)
-        missed = [self.genes[index] for index in np.flatnonzero(~self.covered)]
+        missed = [self.genes[index] for index in np.flatnonzero(~self.covered).tolist()]
         unmatched = [gene for gene in missed if gene not in ambiguous]
         counts = [
             f"{len(names):,} {label}" + (f" ({listing(names)})" if names else "")

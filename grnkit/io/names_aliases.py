@@ -27,16 +27,9 @@ _SOURCE_RANKS = (
 _STRING_COLUMNS = ("string_protein_id", "protein_external_id")
 _HEADINGS = (
     *_STRING_COLUMNS,
-    "preferred_name",
-    "source",
-    "alias",
-    "aliases",
-    "synonym",
-    "synonyms",
-    "name",
-    "id",
+    *("preferred_name", "source", "alias", "aliases", "synonym", "synonyms", "name", "id", "symbol"),
+    *("gene", "gene name", "gene symbol", "gene id", "gene stable id", "approved symbol"),
 )
-_HEADINGS += ("symbol", "gene", "gene name", "gene symbol", "gene id", "gene stable id", "approved symbol")
 
 Claim = tuple[str, str, int]
 """A name, the identifier that it stands for, and its rank."""

@@ -80,7 +80,7 @@ class Source:
         try:
             with self.path.open("rb") as raw:
                 yield igzip.IGzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-        except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
+        except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:  # type: ignore[misc]
             raise InputError(f"{self.path} is damaged or cut short ({error}). Fetch it again.") from None
         except OSError as error:
             raise InputError(f"Cannot read {self.path}: {error.strerror or error}.") from None

@@ -47,7 +47,7 @@ class AnnData(Reader):
     """The layer to read, or `X`. By default the layer `counts` if there is one."""
     gene_column: str | None = None
     """The column of `var` with the genes' names. By default the index, unless another names more targets."""
-    min_cells: int = Field(5, ge=1)
+    min_cells: int = Field(default=5, ge=1)
     """A group with fewer cells is left out."""
 
     @classmethod

@@ -44,16 +44,16 @@ class FunCoup(PriorSource):
     """Files that map its Ensembl or UniProt names to the data's: STRING's aliases, or any two columns."""
     directed: bool = True
     """If false, version 6's directions are ignored."""
-    min_score: float = Field(0, ge=0, le=1)
+    min_score: float = Field(default=0, ge=0, le=1)
     """Drop links below this confidence."""
-    taxon: int | None = Field(None, ge=1)
+    taxon: int | None = Field(default=None, ge=1)
     """The species' NCBI number. With no `path`, its network is downloaded once. In an export of several
     species, it picks one."""
-    release: str = Field("6.0", pattern=r"^\d+(\.\d+)?$", coerce_numbers_to_str=True)
+    release: str = Field(default="6.0", pattern=r"^\d+(\.\d+)?$", coerce_numbers_to_str=True)
     """The release to download."""
-    server: str = Field("https://funcoup.org/download", pattern=SERVER_PATTERN)
+    server: str = Field(default="https://funcoup.org/download", pattern=SERVER_PATTERN)
     """Where to download from."""
-    names_server: str = Field(STRING_SERVER, pattern=SERVER_PATTERN)
+    names_server: str = Field(default=STRING_SERVER, pattern=SERVER_PATTERN)
     """Where a download with no `aliases` gets STRING's names for the species."""
 
     @model_validator(mode="after")

@@ -33,15 +33,15 @@ class String(PriorSource):
     """Use only these kinds of evidence, recombined by STRING's rule. Needs a detailed or full file."""
     without: tuple[Channel, ...] = ()
     """Leave out these kinds of evidence, such as coexpression and textmining."""
-    min_score: float = Field(0, ge=0, le=1)
+    min_score: float = Field(default=0, ge=0, le=1)
     """Drop links below this score. STRING calls 0.4 medium and 0.7 high."""
-    taxon: int | None = Field(None, ge=1)
+    taxon: int | None = Field(default=None, ge=1)
     """The species' NCBI number, such as 9606 or 4932. With no `path`, its files are downloaded once."""
-    release: str = Field("12.0", pattern=r"^\d+(\.\d+)?$", coerce_numbers_to_str=True)
+    release: str = Field(default="12.0", pattern=r"^\d+(\.\d+)?$", coerce_numbers_to_str=True)
     """The release to download."""
     network: Literal["functional", "physical"] = "functional"
     """The network to download."""
-    server: str = Field(STRING_SERVER, pattern=SERVER_PATTERN)
+    server: str = Field(default=STRING_SERVER, pattern=SERVER_PATTERN)
     """Where to download from."""
 
     @field_validator("channels", "without", mode="before")

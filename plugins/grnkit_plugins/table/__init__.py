@@ -170,8 +170,8 @@ def _is_matrix(plan: tables.Table) -> bool:
     """Whether a design is a matrix of pushes: numbers, among them zeros, and none of a design's columns."""
     if not plan.head or plan.width < 3 or any(map(plan.has, (*TARGET, *OPTIONAL))):
         return False
-    first = plan.head[0][1:]
-    return all(map(tables.is_number, first)) and any(not cell.strip("-0.,e+") for cell in first)
+    zeros = (not cell.strip("-0.,e+") for cells in plan.head for cell in cells[1:])
+    return all(map(tables.is_number, plan.head[0][1:])) and any(zeros)
 
 
 def _names(table: tables.Table, columns: Sequence[int]) -> list[str]:

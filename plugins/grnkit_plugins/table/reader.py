@@ -60,7 +60,7 @@ class Reader(DataGenerator):
     """How to merge genes that have one name. `highest` keeps the one with the highest mean."""
     keep_unmeasured: bool = False
     """Keep genes that have no value, for a method that takes missing values."""
-    variable_genes: int | None = Field(None, ge=0)
+    variable_genes: int | None = Field(default=None, ge=0)
     """Keep only the perturbed genes and this many others, the most variable. By default, all."""
 
     @field_validator("kind", mode="before")
