@@ -170,7 +170,7 @@ def _is_matrix(plan: tables.Table) -> bool:
     """Whether a design is a matrix of pushes: numbers, among them zeros, and none of a design's columns."""
     if not plan.head or plan.width < 3 or any(map(plan.has, (*TARGET, *OPTIONAL))):
         return False
-    zeros = (not cell.strip("-0.,e+") for cells in plan.head for cell in cells[1:])
+    zeros = (not cell.strip("-0.,e+") for cells in (plan.names, *plan.head) for cell in cells[1:])
     return all(map(tables.is_number, plan.head[0][1:])) and any(zeros)
 
 
