@@ -27,6 +27,7 @@ _PROOF = 1.5  # In standard errors, for a link that was ranked but not selected.
 _HEADROOM = 2.0  # So that two perturbations of the sizes seen can add up.
 _SCATTER = 2.0  # In standard deviations: the part of a gene's largest change that is put down to noise.
 _LIKENESS = 30.0  # How firmly a perturbation's effect on its target is drawn to that of its kind.
+_FEWEST_TO_CENTRE = 10  # With fewer experiments, most of them may move the same gene.
 _VALUES_PER_BATCH = 200_000
 
 
@@ -76,11 +77,12 @@ def _observe(network: Network, data: Dataset) -> _Observed:
             " ".join(["A prediction needs steady states that perturb measured genes.", *data.left_out()])
         )
     Y, baseline = data.deviations(used)[rows], np.nan_to_num(data.baseline()[rows])
-    if data.scale not in RELATIVE_SCALES:
+    if data.scale not in RELATIVE_SCALES and len(used) >= _FEWEST_TO_CENTRE:
         # Most samples leave a gene alone, so they may correct its baseline, within the controls' error.
-        centre, noise = _centre_and_noise(Y)
-        controls = max(sum(sample.control and sample.time is None for sample in data.samples), 1)
-        shift = np.clip(centre, *(sign * _CLEAR * noise / np.sqrt(controls) for sign in (-1, 1)))
+        controls = [k for k, sample in enumerate(data.samples) if sample.control and sample.time is None]
+        centre, noise = _centre_and_noise(data.deviations([*used, *controls])[rows])
+        error = _CLEAR * noise / np.sqrt(max(len(controls), 1))
+        shift = np.clip(centre, -error, error)
         Y -= shift[:, None]
         baseline += shift
     reach = np.maximum(np.nanmax(np.abs(Y), axis=1, initial=0.0), 1e-100)

@@ -37,7 +37,8 @@ def test_the_true_network_predicts_and_a_wrong_one_does_not():
 
 def test_a_network_with_no_links_is_as_good_as_the_mean_response():
     shifted = replace(DATA, values=DATA.values + np.arange(20)[:, None])
-    assert set(scores(always(Network(NETWORK.genes, -np.eye(20))), shifted).values()) == {0}
+    columns = scores(always(Network(NETWORK.genes, -np.eye(20))), shifted)
+    assert list(columns.values()) == pytest.approx([0, 0, 0, 0])
 
 
 def test_pure_noise_cannot_be_predicted():

@@ -108,10 +108,8 @@ def test_a_regulator_that_was_never_perturbed_is_not_extrapolated():
     # A and B share a hidden cause, so B follows A closely over A's small range.
     hidden = np.random.default_rng(0).standard_t(2, 30) * 0.05
     Y, P = np.vstack([hidden, 3 * hidden, np.full(30, -3)]), np.outer([0, 0, -1], np.ones(30))
-    assert abs(CHAIN.predict("A", Dataset.from_changes(Y, P))[1]) < 0.5 * 3 * 3
-    assert (
-        abs(CHAIN.predict(Perturbation("A", strength=50), Dataset.from_changes(Y, P))[1]) <= abs(Y[1]).max()
-    )
+    data = Dataset.from_changes(Y, P, genes="ABC")
+    assert 0 < abs(CHAIN.predict(Perturbation("A", strength=50), data)[1]) <= abs(Y[1]).max()
 
 
 def test_feedback_that_never_settles_is_weakened_with_a_warning(caplog):

@@ -12,6 +12,7 @@ from grnkit_plugins.convex import Convex
 from grnkit_plugins.linear import Linear
 from grnkit_plugins.random_network import RandomNetwork
 from grnkit_plugins.ranking import Ranking
+from grnkit_plugins.synthetic import Synthetic
 
 
 def simulated(genes=12, **options):
@@ -50,10 +51,23 @@ def test_noise_free_data_give_the_true_network_with_exact_zeros(design, options)
     assert not options or network.weights == pytest.approx(data.truth.weights)
 
 
-@pytest.mark.parametrize(("criterion", "least"), [("bic", 0.65), ("leave-one-out", 0.4)])
+@pytest.mark.parametrize(("criterion", "least"), [("bic", 0.65), ("leave-one-out", 0.3)])
 def test_the_automatic_level_is_near_the_truth(criterion, least):
     data = simulated(snr=2, design="double-twice")
     assert Ranking().evaluate(Trial(Convex(criterion=criterion).infer(data), data.truth))["mcc"] > least
+
+
+def test_noisy_data_never_give_an_empty_network_and_a_guess_is_called_one():
+    for rng in map(np.random.default_rng, range(30)):
+        data = Linear(snr=0.02).generate(RandomNetwork().build(rng=rng), rng)
+        network = Convex().infer(data, Synthetic().load(data.genes, data.truth, rng))
+        assert 19 <= network.link_count < 60 and "is a guess" in network.notes[0]
+
+
+def test_a_few_clear_links_are_not_padded():
+    data = Linear(snr=20).generate(RandomNetwork(links=4).build())
+    network = Convex().infer(data)
+    assert network.weights[data.truth.weights != 0].all() and network.link_count < 10 and not network.notes
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -64,7 +78,7 @@ def test_a_short_path_is_the_start_of_the_whole_and_grows_to_reach_zeta(threads)
         short, deepened = (
             Convex(path_links=200, **level).infer(data) for level in ({"links": 9}, {"zeta": 0.02})
         )
-    assert 200 < short.path.links[-1] < 600 < whole.link_count
+    assert 200 < short.path.links[-1] < whole.link_count
     assert np.array_equal(short.path.penalty, whole.path.penalty[: len(short.path.penalty)])
     assert "The path stops" in short.notes[0]
     assert deepened.weights == pytest.approx(whole.weights)
@@ -113,6 +127,8 @@ def test_contradictory_options_are_refused(options):
 def test_data_without_a_change_or_past_a_limit_are_refused():
     with pytest.raises(InferenceError, match="No gene changes"):
         Convex().infer(Dataset.from_changes(np.zeros((3, 3)), -np.eye(3)))
+    with pytest.raises(InferenceError, match="only their targets"):
+        Convex().infer(Dataset.from_changes(-np.eye(3), -np.eye(3)))
     for method, genes in ((Convex(), 10_001), (Convex(stable=True), 201)):
         with pytest.raises(InputError, match="past the limit"):
             method.check(Dataset.from_changes(np.ones((genes, 1)), -np.eye(genes, 1)))

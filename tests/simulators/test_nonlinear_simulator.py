@@ -14,14 +14,18 @@ from simulators_reference import courses
 QUIET = {"intrinsic_noise": 0, "measurement_noise": 0}
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_steady_states_agree_with_an_integrator(seed):
+@pytest.mark.parametrize(("seed", "oscillating"), [(0, 1), (1, 0), (2, 0)])
+def test_steady_states_agree_with_an_integrator(seed, oscillating):
     network = RandomNetwork(genes=12, links=30).build(rng=np.random.default_rng(seed))
     data = Nonlinear(design="double", kind="knockout", **QUIET).generate(network)
     supplies = np.vstack([1 + data.changes().P.T, np.ones(12)])
-    expected = courses(draw_kinetics(network), data.baseline(), supplies)[:, 0].T
+    earlier, expected = courses(draw_kinetics(network), data.baseline(), supplies, (4_500, 5_000)).transpose(
+        1, 2, 0
+    )
+    resting = np.abs(expected - earlier).max(axis=0) < 1e-3
     assert np.ptp(expected, axis=1).min() > 0.01
-    assert data.values == pytest.approx(expected, abs=1e-5)
+    assert data.values[:, resting] == pytest.approx(expected[:, resting], abs=1e-5)
+    assert np.count_nonzero(~resting) == sum("oscillates" in note for note in data.notes) == oscillating
 
 
 def test_time_courses_agree_with_an_integrator():

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
 MOST_GENES, MOST_DIRECT_GENES, MOST_LINKS = 10_000, 200, 1_000_000
 WHOLE_PATH_GENES, LINKS_PER_GENE = 400, 20
+UNDECIDED = (
+    "The data are too noisy to show convex where to cut, so its number of links is a guess. "
+    "Many may be false: read them as the top of a ranking, or give `links`."
+)
 
 
 class Convex(Method):
@@ -87,20 +91,20 @@ class Convex(Method):
         problem = Problem.of(data, prior)
         if not problem.Y.any() or not len(problem.targets):
             raise InferenceError("No gene changes in any perturbed sample, so there is nothing to fit.")
-        path, zeta = None, self.zeta
+        path, zeta, undecided = None, self.zeta, False
         if zeta is None or not self.solves_directly:
-            path, events, penalty = self._follow(problem)
+            path, events, penalty, undecided = self._follow(problem)
             zeta = path.zeta(events, penalty) if zeta is None else zeta
         if path is None or self.solves_directly:
             path, weights = None, self._solve_directly(problem, prior, zeta)
         else:
             weights = path.weights_after(events, penalty)
-        notes = (*data.left_out(), *_notes(problem, weights, path))
+        notes = (*data.left_out(), *_notes(problem, weights, path), *[UNDECIDED] * undecided)
         scores = path.scores if path else None
         return Network(data.genes, weights, scores, path=path, details={"zeta": zeta}, notes=notes)
 
-    def _follow(self, problem: Problem) -> tuple["ConvexPath", int, float]:
-        """A path that reaches the chosen level, with that level's number of events and penalty."""
+    def _follow(self, problem: Problem) -> tuple["ConvexPath", int, float, bool]:
+        """A path that reaches the chosen level, its events and penalty, and whether it is a guess."""
         from grnkit_plugins.convex import levels
         from grnkit_plugins.convex.path import trace
 
@@ -110,15 +114,17 @@ class Convex(Method):
         while True:
             reach = min(depth, len(problem.targets) * min(problem.Y.shape))
             check_size("links on the path", reach, MOST_LINKS, 400.0 * reach, "Ask for a sparser network.")
-            path = trace(problem, depth)
+            path, undecided = trace(problem, depth), False
             if self.zeta is not None:
                 events, penalty = path.locate(self.zeta)
             else:
                 choose = levels.by_information if self.criterion == "bic" else levels.by_leaving_out
                 events = choose(path) if self.links is None else path.events_to(self.links)
+                if undecided := self.links is None and not path.links[events]:
+                    events = levels.roughly(path)
                 penalty = path.inside(events)
             if events < len(path.penalty) or not path.floor:
-                return path, events, penalty
+                return path, events, penalty, undecided
             depth *= 3
 
     def _solve_directly(self, problem: Problem, prior: Prior | None, zeta: float) -> Floats:

@@ -4,21 +4,47 @@ from math import log
 
 import numpy as np
 
-from grnkit import InputError, progress, thread_map
+from grnkit import Floats, InferenceError, InputError, progress, thread_map
 from grnkit_plugins.convex.path import ConvexPath
 
 CANDIDATES = 25
+STRONG_EVIDENCE = 10.0
+"""The fall in BIC that is by convention very strong evidence."""
+MOST_LEFT = 0.7
+"""Where links leave more of the misfit than this, the extended BIC keeps far too few. Set on simulations."""
 
 
 def by_information(path: ConvexPath) -> int:
-    """The level of least BIC, corrected for small samples so that a saturated fit cannot win.
+    """The level of least extended BIC, or 0 unless it is clearly better than no links.
+
+    The extension pays for the choice of k links among all pairs, 2 log C(pairs, k).
+    """
+    pairs = len(path.problem.targets) * (len(path.genes) - 1)
+    counts = np.arange(1, path.links.max() + 1)
+    choices = np.concatenate(([0.0], np.log((pairs + 1 - counts) / counts))).cumsum()
+    criterion = _bic(path) + 2 * choices[path.links]
+    best = int(criterion.argmin())
+    clear = criterion[best] < criterion[0] - STRONG_EVIDENCE
+    return best if clear and path.misfit[best] < MOST_LEFT * path.misfit[0] else 0
+
+
+def roughly(path: ConvexPath) -> int:
+    """For data too noisy to show a level: the least plain BIC, with at least a link per perturbed gene."""
+    if not (most := int(path.links.max())):
+        raise InferenceError("No link would improve the fit: the perturbations change only their targets.")
+    first = path.events_to(min(len(path.problem.targets), most))
+    return first + int(_bic(path)[first:].argmin())
+
+
+def _bic(path: ConvexPath) -> Floats:
+    """Corrected for small samples, so that a saturated fit cannot win.
 
     Each weight is estimated from one row's experiments, so their number sets its price.
     """
     targets, experiments = len(path.problem.targets), path.problem.Y.shape[1]
-    weights = path.links + targets
-    complexity = log(experiments) * weights / np.maximum(targets * experiments - weights - 1, 1e-9)
-    return int((np.log(path.misfit + path.rounding) + complexity).argmin())
+    values, weights = targets * experiments, path.links + targets
+    complexity = log(experiments) * weights / np.maximum(values - 1 - weights, 1e-9)
+    return np.asarray(values * (np.log(path.misfit + path.rounding) + complexity))
 
 
 def by_leaving_out(path: ConvexPath) -> int:

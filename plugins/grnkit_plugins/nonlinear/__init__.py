@@ -59,7 +59,9 @@ class Nonlinear(Simulator):
         if not self.controls:
             samples, measured = (*samples, Sample("wild type")), np.vstack([measured, wild_type])
         restless = np.count_nonzero(~settled) + np.count_nonzero(~rests)
-        notes = (f"In {restless:,} runs the network oscillates, so a snapshot stands for the steady state.",)
+        notes = (
+            f"The network oscillates in {restless:,} of the runs, so snapshots stand for steady states.",
+        )
         return Dataset(network.genes, measured.T, samples, truth=network, snr=snr, notes=notes[:restless])
 
     def _simulate(
