@@ -2,8 +2,8 @@
 
     python benchmarks/everything.py [NAME ...]
 
-By import, only the component's own call is timed. By recipe (`run_recipe`) and by command line (`grnkit run`), it
-is a whole run of one network that holds the component: reading, checks, a method, every export and the report.
+By import, only the component's own call is timed. By recipe (`run_recipe`) and by command line (`grnkit
+run`), a whole run of one network that holds it is: reading, checks, a method, every export and the report.
 """
 
 import argparse

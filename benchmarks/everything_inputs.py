@@ -1,4 +1,4 @@
-"""Generated files for `everything.py`. Each function takes a number of genes and writes in the working folder."""
+"""Generated files for `everything.py`, by their number of genes, in the working folder."""
 
 from pathlib import Path
 

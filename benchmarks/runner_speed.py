@@ -30,7 +30,7 @@ def start_up(label, *arguments):
 
 
 def small_tasks(count):
-    """Overhead is the wall time on one worker that is not spent inside a task, start-up and report included."""
+    """Overhead is all the wall time on one worker that is spent outside the tasks."""
     with TemporaryDirectory() as folder:
         path, out = recipe(folder, 5, count // 100, 100, methods="correlation"), Path(folder, "out")
         whole, megabytes = command("run", path, "--out", out, "--jobs", 1)
