@@ -93,16 +93,20 @@ def _knockdowns(data: Dataset) -> Iterator[Finding]:
     if len(pushed) < 5:
         spread[:] = 0  # The few other samples show effects as much as noise.
     for sign, topic, verb in ((-1, "Knockdowns", "lower"), (1, "Overexpression", "raise")):
-        worked = {}
+        worked, reversed_count = {}, 0
         for (gene, up), columns in pushed.items():
             moves = sign * Y[part.index[gene], columns]
             moves = moves[~np.isnan(moves)]
             if up == (sign > 0) and len(moves):
-                worked[gene] = moves.mean() > 2 * spread[part.index[gene]] / np.sqrt(len(moves))
+                noise = 2 * spread[part.index[gene]] / np.sqrt(len(moves))
+                worked[gene] = moves.mean() > noise
+                reversed_count += moves.mean() < -noise
         if failed := [gene for gene in worked if not worked[gene]]:
             text = f"{len(failed):,} of {len(worked):,} did not clearly {verb} their target"
             most = 2 * len(failed) > len(worked)
             advice = "Check the design's labels and kinds." if most else "Their links are less certain."
+            if 2 * reversed_count > len(worked):
+                advice = "Most moved the other way. Check the design's kinds, and negate any Ct values."
             yield _finding(topic, f"{text}: {listing(failed, 10)}.", advice)
         elif worked:
             yield Finding(topic, f"All {len(worked):,} {verb} their target.")

@@ -11,14 +11,14 @@ Columns and rows count from 0. Messages give the file's own lines, which count f
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from grnkit.errors import InputError, check_size, listing
-from grnkit.io.table_layout import column_key, find_start, is_comment
+from grnkit.io.table_layout import column_key, find_start, is_comment, suits
 from grnkit.io.table_numbers import (
     MISSING,
     UNGROUP,
@@ -55,7 +55,8 @@ def read_table(
     """Open a table. Only its first rows are read until more is asked for.
 
     With `header=None`, the first row is a header if it has one of the `known` column names, starts with
-    `#`, or has words above columns of numbers. `known` also helps to tell a header from a title.
+    `#`, or has words above columns of numbers. `known` also helps to tell a header from a title, and to
+    pick a workbook's sheet.
     With `quotes=False`, a quote in a tab-separated file is a character like any other.
     """
     return Table(Path(path), header, known, quotes)
@@ -81,7 +82,7 @@ class Table:
 
     def __init__(self, path: Path, header: bool | None, known: Collection[str], quotes: bool) -> None:
         self.path = path
-        self._source = source = Source(path, quotes)
+        self._source = source = Source(path, quotes, partial(suits, known))
         self.notes = source.notes
         if not source.head:
             raise InputError(f"{path} is empty.")
@@ -193,12 +194,18 @@ class Table:
     def _mark(self, columns: Sequence[int]) -> str | None:
         columns = columns[:100]
         sample = [cells[k] for cells in self.head for k in columns]
-        # Semicolons come from places where a point separates thousands.
-        if self._source.separator == ";" and (index := grouped_by_points(sample)) is not None:
+        if (index := grouped_by_points(sample)) is not None and self._may_group(sample, len(columns)):
             row, column = divmod(index, len(columns))
             problem = f"'{sample[index]}' may have a decimal or a thousands point. {UNGROUP}"
             raise self.error(list(self._data(self._source.head))[row].line, problem, columns[column])
         return decimal_mark(sample)
+
+    def _may_group(self, sample: Sequence[str], width: int) -> bool:
+        """Semicolons come from places where a point separates thousands. Other files must show more signs."""
+        if self._source.workbook or self._source.separator in ",;":
+            return self._source.separator == ";"
+        mixed = any(grouped_by_points(sample[k::width]) is not None for k in range(width))
+        return mixed and "".join(sample).count(".") >= 10
 
     def _batch(self, rows: Sequence[Row], labels: Sequence[int], numbers: Sequence[int]) -> Batch:
         try:

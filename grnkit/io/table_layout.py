@@ -35,6 +35,13 @@ def find_start(
     return index, is_comment(row.cells[0]) or (_is_header(row, below, keys) if header is None else header)
 
 
+def suits(known: Collection[str], head: Sequence[Row]) -> bool:
+    """Whether a sheet has two of the known column names or, if none is known, is mostly numbers."""
+    if known:
+        return any(_known_names(row, set(map(column_key, known))) > 1 for row in head)
+    return any(2 * sum(map(is_number, row.cells[:20])) > len(row.cells[:20]) for row in head)
+
+
 def _names_in_use(rows: Sequence[Row]) -> set[str]:
     """Words that stand beside a number in a short row, as genes called `gene1` and `gene2` may."""
     listed = (row.cells for row in rows if 2 < len(row.cells) < 6 and any(map(is_number, row.cells[2:])))

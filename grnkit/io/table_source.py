@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, groupby, islice
@@ -46,10 +46,10 @@ def clean(cell: str) -> str:
 
 
 class Source:
-    """A file that can be read as rows any number of times."""
+    """A file that can be read as rows any number of times. `suits` picks a sheet by its first rows."""
 
-    def __init__(self, path: Path, quotes: bool = True) -> None:
-        self.path, self.quotes = path, quotes
+    def __init__(self, path: Path, quotes: bool, suits: Callable[[list[Row]], bool]) -> None:
+        self.path, self.quotes, self._suits = path, quotes, suits
         with self.open() as stream:
             head = stream.read(HEAD_BYTES)
             self.small = len(head) < HEAD_BYTES
@@ -103,7 +103,7 @@ class Source:
         return self.head if len(self.head) < HEAD_ROWS else list(self._sheet_rows())
 
     def _sheet_rows(self) -> Iterator[Row]:
-        """The first sheet that holds a table, and not just a few remarks."""
+        """The first sheet that holds a table, and not just a few remarks, with those that suit first."""
         from openpyxl import load_workbook
 
         with self.path.open("rb") as stream:
@@ -111,7 +111,10 @@ class Source:
                 sheets = load_workbook(stream, read_only=True, data_only=True).worksheets
                 readers = list(map(_filled_rows, sheets))
                 heads = [list(islice(rows, 10)) for rows in readers]
-                fullness = [(min(sum(len(row.cells) > 1 for row in head), 3), bool(head)) for head in heads]
+                fullness = [
+                    (min(sum(len(row.cells) > 1 for row in head), 3), self._suits(head), bool(head))
+                    for head in heads
+                ]
                 best = fullness.index(max(fullness))
                 if sum(map(bool, heads)) > 1:
                     self.notes = [f"Of the sheets in {self.path.name}, only '{sheets[best].title}' was read."]

@@ -45,15 +45,16 @@ def test_logs_are_averaged_unless_there_is_a_layer_of_counts(written):
     assert AnnData(path=path).generate().scale == "counts"
     logs = AnnData(path=path, layer="X").generate()
     np.testing.assert_allclose(logs.values.T, grouped(np.log1p(COUNTS)).mean(), rtol=1e-6)
+    assert AnnData(path=written(np.log1p(COUNTS), uns={"log1p": {"base": 2}})).generate().scale == "log"
 
 
 def test_the_column_and_control_label_are_asked_for(written):
-    path = written(column="guide_call", labels=["A", "B", "GFP"] * 30)
+    path = written(column="guide_call", labels=["A", "B", "chr2"] * 30)
     with pytest.raises(InputError, match=r"target=NAME.*guide_call, batch"):
         AnnData(path=path).generate()
-    with pytest.raises(InputError, match=r"which has A, B, GFP.*control=LABEL"):
+    with pytest.raises(InputError, match=r"which has A, B, chr2.*control=LABEL"):
         AnnData(path=path, target="guide_call").generate()
-    assert len(AnnData(path=path, target="guide_call", control="GFP").generate().targeted) == 4
+    assert len(AnnData(path=path, target="guide_call", control="chr2").generate().targeted) == 4
 
 
 def test_a_damaged_file_is_refused(written, saved):

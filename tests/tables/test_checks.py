@@ -37,6 +37,7 @@ def test_a_good_screen_passes_every_check():
 @pytest.mark.parametrize(
     ("data", "topic", "words"),
     [
+        (screen(effect=-1.0), "Knockdowns", "Most moved the other way"),
         (edited(np.s_[1, 6:9], 8.2), "Knockdowns", "1 of 10 did not clearly lower their target: G1."),
         (edited(np.s_[:, 4], screen().values[:, 30]), "Replicates", "mislabelled: s4"),
         (edited(20, 5), "Constant genes", "G20"),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from openpyxl import Workbook
 
 from grnkit import InputError, Perturbation
 from grnkit_plugins.table import Table
@@ -33,6 +34,9 @@ def read(saved):
         (ROWS.replace("s1", "X1.a"), DESIGN.replace("s1", "1-a")),
         (ROWS.replace("gene,c,s1,s2", ",WT,A,NA"), None),
         (ROWS.replace("c,s1,s2", "ctrl_1,A_KD_rep1,shNA"), None),
+        (ROWS, DESIGN.replace("sample,target", "Run,genotype").replace("control", "siLuc")),
+        (ROWS.replace("s1", "/data/s1Aligned.sortedByCoord.out.bam"), DESIGN),
+        ("Geneid,Length,WT.bam,bam/A_1.bam,NA.bam\nA,90,8.5,6.5,8.5\nNA,70,7.5,7,5\nC,80,9,9.5,9\n", None),
         (",A,NA,C\nWT,8.5,7.5,9\nA,6.5,7,9.5\nNA,8.5,5,9\n", None),
         ("sample,target,A,NA,C\nc,,8.5,7.5,9\ns1,A,6.5,7,9.5\ns2,NA,8.5,5,9\n", None),
     ],
@@ -154,7 +158,7 @@ def on_scale(scale):
     rng = np.random.default_rng(0)
     ratios = rng.normal(0, 0.4, (50, 12))
     logs = rng.normal(8, 2, (50, 1)) + ratios
-    made = {"counts": np.round(2**logs), "linear": 2**logs, "log": logs, "fold-change": 2**ratios}
+    made = {"counts": np.round(2**logs), "linear": 2 ** logs[:30], "log": logs, "fold-change": 2**ratios}
     return made.get(scale, ratios)
 
 
@@ -162,6 +166,28 @@ def on_scale(scale):
 def test_the_scale_is_told_from_the_values_and_accepted_if_declared(scale):
     for declared in (None, scale):
         assert settle_scale(on_scale(scale), [False] * 12, declared)[0] == scale
+
+
+def test_estimated_counts_are_normalised_unless_declared_linear():
+    estimated = on_scale("counts") + 0.25
+    assert settle_scale(estimated, [False] * 12, None)[0] == "counts"
+    assert settle_scale(estimated, [False] * 12, "linear")[0] == "linear"
+
+
+def test_ratios_to_the_mean_of_several_controls_are_fold_changes():
+    levels = on_scale("linear")
+    ratios = levels / levels[:, :3].mean(axis=1, keepdims=True)
+    assert settle_scale(ratios, [True] * 3 + [False] * 9, None)[0] == "fold-change"
+
+
+def test_one_workbook_holds_the_design_and_the_values(tmp_path):
+    book = Workbook()
+    for name, text in (("design", DESIGN), ("values", ROWS)):
+        sheet = book.create_sheet(name)
+        for line in text.splitlines():
+            sheet.append(line.split(","))
+    book.save(path := tmp_path / "screen.xlsx")
+    np.testing.assert_array_equal(Table(path=path, design=path).generate().changes().Y, Y)
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,7 @@ def test_a_workbook_is_read_past_its_cover_sheet(tmp_path):
         (CLEAN.replace("Café", '"Café'), "line 3: check the quotes"),
         ("gene\ts1\ts2\nA\t1,234\t7\n", "decimal or a thousands comma"),
         ("gene;s1;s2\nA;1.234;7\n", "decimal or a thousands point"),
+        ("gene\ts1\ts2\n" + "A\t1.234\t2.500\n" * 5 + "B\t7\t8\n", "decimal or a thousands point"),
         ("\n\n", "is empty"),
         (b"\x89PNG\0\0\x01", "not a readable table"),
         (b"PK\x03\x04 no workbook", "not an .xlsx workbook"),

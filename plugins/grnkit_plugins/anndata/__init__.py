@@ -67,13 +67,14 @@ class AnnData(Reader):
                 if not all(isinstance(file.get(part), h5py.Group) for part in ("obs", "var")):
                     raise OSError("it has no tables obs and var")
                 layers = {**({"X": file["X"]} if "X" in file else {}), **file.get("layers", {})}
-                return self._pseudobulk(read_elem(file["obs"]), read_elem(file["var"]), layers)
+                logged = "uns/log1p" in file  # scanpy's mark on X.
+                return self._pseudobulk(read_elem(file["obs"]), read_elem(file["var"]), layers, logged)
         except OSError as error:
             raise InputError(
                 f"Cannot read {self.path} ({error}). Write it again with `write_h5ad`."
             ) from None
 
-    def _pseudobulk(self, obs: Any, var: Any, layers: dict[str, Any]) -> Dataset:
+    def _pseudobulk(self, obs: Any, var: Any, layers: dict[str, Any], logged: bool) -> Dataset:
         layer = self._choose("layer", self.layer, list(layers), ("counts", "X"))
         column = self._choose("target", self.target, list(obs), (*TARGET, "gene", "gene_target", "condition"))
         labels = _labels(obs[column])
@@ -98,7 +99,7 @@ class AnnData(Reader):
         check_size("pseudobulk values", values, MOST_VALUES, 24 * values, "Keep fewer genes or batches.")
         sums = group_sums(layers[layer], groups, len(genes))
         counted = bool(sums.min() >= 0 and not (sums[:: 1 + len(sums) // 500] % 1).any())
-        scale: Scale | None = "counts" if counted else None
+        scale: Scale | None = "counts" if counted else "log" if logged and layer == "X" else None
         summed = (self.scale or scale) == "counts"
         action = "Summed the counts" if summed else "Averaged the values"
         notes.insert(0, f"{action} in {layer} of {sizes.sum():,} cells, by '{column}'{by}.")

@@ -27,6 +27,11 @@ from grnkit_plugins.table.targets import Targets, bare_labels, is_control
 _NOT_IN_DESIGN = "Left out, as the design does not list them"
 _SERIAL = re.compile(r"([a-z]|sample|exp|gsm|srr)[ _-]?\d+", re.IGNORECASE)
 _TEXT = "Left out columns of text"
+_ANNOTATION = re.compile(
+    r"(gene|effective|tx)?(start|end|stop|length|width)|chr(om(osome)?)?|strand|gccontent"
+    r"|(entrez|ncbi)?(gene)?id|(base|row)?mean|average|median|(grand)?total|sum|aveexpr|logcpm"
+    r"|log2?(fc|foldchange)|lfcse|stat|(adj)?[pq]val(ue)?|padj|fdr"
+)
 
 
 class Table(Reader):
@@ -108,9 +113,10 @@ class Table(Reader):
 
     def _named(self, table: tables.Table, labels: list[int]) -> Dataset:
         label = self._gene_column(table, labels, table.names)
-        matrix, notes = read_matrix(
-            table, label, [k for k in range(table.width) if k not in (*labels, label)]
-        )
+        numeric = [k for k in range(table.width) if k not in (*labels, label)]
+        annotations = [k for k in numeric if _ANNOTATION.fullmatch(tables.column_key(table.names[k]))]
+        matrix, notes = read_matrix(table, label, sorted(set(numeric) - set(annotations)))
+        notes += listed("Left out columns that describe the genes", _names(table, annotations))
         notes += listed(_TEXT, _names(table, [k for k in labels if k != label]))
         # CTRL is also a human gene.
         top, side = (

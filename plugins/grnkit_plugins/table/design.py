@@ -10,7 +10,7 @@ import numpy as np
 from grnkit import KINDS, InputError, Ints, Kind, Perturbation, Sample, positions, suggestion
 from grnkit.io.table import MISSING, Table, column_key
 from grnkit.io.table_numbers import BadNumberError, parse_numbers
-from grnkit_plugins.table.targets import KIND_OF, Targets, is_control
+from grnkit_plugins.table.targets import ALIGNMENTS, KIND_OF, Targets, is_control
 
 SAMPLE = ("sample", "sample_id", "sample_name", "samples")
 TARGET = (
@@ -37,10 +37,12 @@ class Design:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        unnamed = table.find(*SAMPLE) is None and not table.names[0]
+        target = table.require(*TARGET, "gene", "genotype")
+        # The samples may also be in a first column of any name, such as `Run`. The table will show.
+        first = table.find(*SAMPLE) is None and 0 not in (target, table.find(*OPTIONAL))
         self.columns = {
-            "sample": 0 if unnamed else table.require(*SAMPLE),
-            "target": table.require(*TARGET, "gene"),
+            "sample": 0 if first else table.require(*SAMPLE),
+            "target": target,
             **{name: column for name in OPTIONAL if (column := table.find(name)) is not None},
         }
         self.names, self.labels = self._text("sample"), self._text("target")
@@ -152,4 +154,5 @@ class Design:
 
 
 def _unmangled(name: str) -> str:
+    name = file["name"] if (file := ALIGNMENTS.fullmatch(name)) else name
     return column_key(name[1:] if name[:1] == "X" and name[1:2].isdigit() else name)

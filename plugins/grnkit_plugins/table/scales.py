@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grnkit import Floats, InputError, Scale, median_present
+from grnkit import Floats, InputError, Scale, mean_present, median_present
 
 LARGEST_LOG = 64
 """No measurement is 2 to this power."""
+FEWEST_TO_NORMALISE = 50
+"""In a smaller panel, too many genes may respond for their median to show a sample's depth."""
 
 MEANING: dict[Scale, str] = {
     "counts": "counts, normalised for each sample's depth and turned into log2",
@@ -21,7 +23,7 @@ MEANING: dict[Scale, str] = {
 
 def settle_scale(values: Floats, controls: Sequence[bool], declared: Scale | None) -> tuple[Scale, str]:
     """The scale, and a note that says which it is. `values` is genes × samples."""
-    some = values[:: 1 + values.size // 500_000]
+    some = values[:: max(1, min(values.size // 500_000, len(values) // FEWEST_TO_NORMALISE))]
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     likely, reason = _likely(some, some[:, list(controls)], low, high)
     if declared is None:
@@ -46,10 +48,12 @@ def _likely(values: Floats, controls: Floats, low: float, high: float) -> tuple[
         return (
             ("log", "some values are negative") if logs else ("linear", "the values are too large for logs")
         )
-    if low > 0 and (np.all(controls == 1) if controls.size else _centred(np.log(values))):
+    if low > 0 and (_near_one(controls) if controls.size else _centred(np.log(values))):
         return "fold-change", "the values lie around a baseline of 1"
     if _whole(values) and high > 1:
         return "counts", "all values are whole numbers"
+    if not logs and len(values) >= FEWEST_TO_NORMALISE and _spans_decade(mean_present(values)):
+        return "counts", "the values are linear abundances of a wide range, like estimated counts or TPM"
     if high <= 25 and np.nanmedian(values) > 2:
         return "log", "the values are fractions no larger than 25"
     return "linear", "the values are fractions and none is negative"
@@ -73,6 +77,16 @@ def _objection(scale: Scale, values: Floats, low: float, high: float) -> str | N
 
 def _whole(values: Floats) -> bool:
     return not (values % 1 > 0).any()
+
+
+def _near_one(controls: Floats) -> bool:
+    """Replicates of a control scatter around 1 when each was divided by their mean."""
+    return bool(np.mean(abs(mean_present(controls) - 1) > 0.05) < 0.1 and not np.isnan(controls).all())
+
+
+def _spans_decade(means: Floats) -> bool:
+    low, high = np.nanpercentile(means, [5, 95])
+    return bool(high >= 10 * low)
 
 
 def _centred(values: Floats) -> bool:

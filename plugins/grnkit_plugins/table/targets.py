@@ -21,11 +21,16 @@ _CONTROL = re.compile(
     r"wt|(si|sh|sg)?(neg(ative)?)?(controls?|ctrl|wildtype|mock|nontarget(ing)?(control)?|scrambled?"
     r"|untreated|unperturbed|vehicle|dmso|none|emptyvector|safeharbou?r)\d*"
 )
-_CONTROL_OR_GENE = re.compile(r"(si|sh|sg)?(wt|ctl|ntc?|nc|neg|scr)\d*")
+_CONTROL_OR_GENE = re.compile(r"(si|sh|sg)?(wt|ctl|ntc?|nc|neg|scr|luc(iferase)?|e?gfp|lacz|aavs|rosa)\d*")
+# featureCounts names each column after a file of alignments.
+ALIGNMENTS = re.compile(
+    r"(.*[/\\])?(?P<name>.+?)([._]?Aligned|[._](sort(ed)?(ByCoord)?|out|dedup|markdup))*\.(bam|sam|cram)"
+)
 _WORD = "|".join(word for word in KIND_OF if len(word) > 1)
 _DECORATIONS = [
     re.compile(pattern)
     for pattern in (
+        ALIGNMENTS.pattern,
         r"(?i)(?P<name>.+?)[ _.\-]+(rep(licate)?|r|sg|g|guide)[ _.\-]?\d+",
         rf"(?i)(?P<name>.+?)[ _.\-]+(?P<kind>{_WORD})\d*",
         rf"(?i)(?P<kind>{_WORD})[ _.\-]+(?P<name>.+)",
