@@ -196,3 +196,27 @@ def test_replicates_take_their_median():
 def test_an_inhibited_parent_gives_no_input_though_its_reading_stays():
     samples = (Sample("on"), Sample("drug", (Perturbation("A", "inhibitor"),)))
     assert fit(Dataset(("A", "B"), [[1, 1], [1, 0]], samples)).weights[1, 0] == pytest.approx(0.5)
+
+
+def test_a_skipped_time_does_not_force_baselines():
+    series = simulated(8, time_points=6, knockdowns=2, noise=0.05).series()
+    # Each experiment is read at times of its own.
+    staggered = np.full((8, 3, 18), np.nan)
+    for experiment in range(3):
+        staggered[:, experiment, experiment::3] = series.values[:, experiment]
+    network = LpNet().infer(Dataset.from_series(staggered, series.silenced))
+    expected = LpNet().infer(Dataset.from_series(series.values, series.silenced))
+    assert expected.link_count
+    assert noted(network, "skips a time")
+    np.testing.assert_allclose(network.weights, expected.weights, atol=1e-9)
+
+
+def test_one_time_after_a_common_start_is_a_steady_state():
+    data = simulated(8)
+    series = data.series()
+    started = np.dstack([np.zeros(series.values.shape), series.values])
+    network = LpNet().infer(Dataset.from_series(started, series.silenced))
+    assert network.link_count
+    assert np.array_equal(network.weights, LpNet().infer(data).weights)
+    informative = np.dstack([series.values, series.values])
+    assert not noted(LpNet().infer(Dataset.from_series(informative, series.silenced)), "steady states")

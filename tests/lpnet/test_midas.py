@@ -77,6 +77,12 @@ def test_inhibitors_without_a_measured_target_are_reported(saved):
     assert not Midas(path=saved(HPN), inhibitors={"one_two": []}).generate().notes
 
 
+def test_a_misspelt_inhibitor_is_reported(saved):
+    (note,) = Midas(path=saved(HPN), inhibitors={"one_two": [], "twoo": "AKT"}).generate().notes
+    assert "has the inhibitor twoo" in note
+    assert not Midas(path=saved(HPN), inhibitors={"one": [], "two": []}, stimulus="HGF").generate().notes
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -6,8 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grnkit import Bools, Curve, Dataset, Floats, InferenceError, InputError, Network, Prior, Series, check_size
-from grnkit_plugins.lpnet import notes, thresholds
+from grnkit import (
+    Bools,
+    Curve,
+    Dataset,
+    Floats,
+    InferenceError,
+    InputError,
+    Network,
+    Prior,
+    Series,
+    check_size,
+)
+from grnkit_plugins.lpnet import courses, notes, thresholds
 from grnkit_plugins.lpnet.knowledge import Knowledge
 from grnkit_plugins.lpnet.observations import Observations
 from grnkit_plugins.lpnet.options import Options
@@ -44,11 +55,14 @@ class Problem:
         x, shape, inhibited = series.values, series.values.shape, _inhibited(dataset, series)
         delta = 1.0 if options.integer and options.delta == "auto" else options.delta
         origin, unit = np.zeros(1), np.ones(1)
+        self.notes = list(notes.about_design(dataset, shape[2] > 1))
         if options.delta_file:
             deltas = [np.broadcast_to(thresholds.from_file(options.delta_file, dataset.genes), shape)]
         elif options.delta_grid:
             deltas = [spread("delta", each, shape, options.delta_columns) for each in options.delta_grid]
         elif delta in ("auto", "cv"):
+            x, changes = courses.arranged(x)
+            shape, self.notes = x.shape, self.notes + changes
             origin, high = thresholds.groups(np.where(inhibited[:, :, None], np.nan, x))
             unit = np.where(high > origin, high - origin, 1.0) / HIGH_LEVEL
             deltas = [np.full(shape, level) for level in CV_THRESHOLDS[: 1 if delta == "auto" else None]]
@@ -80,8 +94,7 @@ def fit(
 ) -> Fit:
     """`permutations` deal out the stratified folds, or are drawn from this generator."""
     problem = Problem(options, dataset)
-    first = problem.candidates[0]
-    remarks = list(notes.about_design(dataset, first.timed))
+    first, remarks = problem.candidates[0], problem.notes
     coefficients = first.inputs.size * len(first.genes)
     if options.sinks:
         advice = "Sinks join all nodes in one programme. Leave them out, or keep fewer nodes."

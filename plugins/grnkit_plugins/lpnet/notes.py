@@ -41,6 +41,9 @@ def about_fit(search: Search, weights: Floats) -> Iterator[str]:
     if not search.feasible.all():
         yield "λ = 0 is infeasible on these data, and was skipped."
     if cut_short := search.cut_short():
-        yield (f"The time limit was reached: edges into {listing(cut_short)} may not be optimal. " "Raise `time_limit`.")
+        yield (
+            f"The time limit was reached: edges into {listing(cut_short)} may not be optimal. "
+            "Raise `time_limit`."
+        )
     if not weights.any():
         yield "No edge was selected: baselines alone explain the readings as cheaply, or the folds disagree."

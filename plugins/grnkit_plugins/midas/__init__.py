@@ -76,7 +76,7 @@ class Midas(DataGenerator):
             if not found:
                 raise InputError(f"{self.path} has no MIDAS or HPN file that matches '{self.files}'.")
             return [part for file in found for part in self.model_copy(update={"path": file}).split()]
-        _, wells = self._read()
+        wells = self._chosen(self._read()[1])
         several = len({well.cell_line for well in wells}) > 1
         parts = dict.fromkeys(
             (
@@ -88,12 +88,14 @@ class Midas(DataGenerator):
         return [self.model_copy(update={"cell_line": line, "stimulus": stimulus}) for line, stimulus in parts]
 
     def generate(self, network: Network | None = None, rng: np.random.Generator | None = None) -> Dataset:
-        readouts, wells = self._read()
+        readouts, in_file = self._read()
+        wells = self._chosen(in_file)
         if len(lines := dict.fromkeys(well.cell_line for well in wells)) > 1:
             raise InputError(
                 f"{self.path} holds the cell lines {listing(lines)}. Choose one with `cell_line`."
             )
         effects, notes = self._effects(readouts, wells)
+        notes += self._unused(in_file)
         timed = len({well.time for well in wells}) > 1
         counts: Counter[str] = Counter()
         samples = []
@@ -122,7 +124,9 @@ class Midas(DataGenerator):
                 f"{self.path} is a folder. Name one of its files, or read each part of `split()`."
             )
         readouts, wells = read_wells(self.path, self.inhibitors)
-        wells = _with_shared_starts(wells)
+        return readouts, _with_shared_starts(wells)
+
+    def _chosen(self, wells: list[Well]) -> list[Well]:
         for field in ("cell_line", "stimulus", "time"):
             if (wanted := getattr(self, field)) is not None:
                 offered = [str(getattr(well, field)) for well in wells]
@@ -133,7 +137,19 @@ class Midas(DataGenerator):
                 if not wells:
                     what = field.replace("_", " ")
                     raise InputError(f"{self.path} has no {what} '{wanted}'. {suggestion(wanted, offered)}")
-        return readouts, wells
+        return wells
+
+    def _unused(self, wells: list[Well]) -> tuple[str, ...]:
+        """Notes on mapped inhibitors that the file lacks, since a misspelt one would pass for a stimulus."""
+        applied = {each.name for well in wells for each in well.inhibitors}
+        drugs = applied.union(*(name.split("_") for name in applied))
+        known = {drug.casefold() for drug in drugs}
+        treatments = sorted(drugs.union(*(well.stimulus.split("+") for well in wells)))
+        return tuple(
+            f"No sample of {self.path.name} has the inhibitor {name}. {suggestion(name, treatments)}"
+            for name in self.inhibitors
+            if name.casefold() not in known
+        )
 
     def _effects(
         self, readouts: list[str], wells: list[Well]
