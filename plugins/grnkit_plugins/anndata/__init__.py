@@ -94,7 +94,8 @@ class AnnData(Reader):
             Sample(name, targets.read(label, self.kind), batch)
             for name, (label, batch) in zip(names, pairs, strict=True)
         ]
-        self.require_targets(samples, genes, f"The labels in the column '{column}'")
+        remedy = f"Choose a column of gene names with {how_to_set('target', 'COLUMN')}"
+        self.require_targets(samples, genes, f"The labels in the column '{column}'", remedy)
         values = len(genes) * len(samples)
         check_size("pseudobulk values", values, MOST_VALUES, 24 * values, "Keep fewer genes or batches.")
         sums = group_sums(layers[layer], groups, len(genes))

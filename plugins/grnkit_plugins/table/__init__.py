@@ -24,6 +24,7 @@ from grnkit_plugins.table.pairs import paired, read_block
 from grnkit_plugins.table.reader import Reader, how_to_set, listed, numbered_repeats
 from grnkit_plugins.table.targets import Targets, bare_labels, is_control
 
+_GIVE_DESIGN = "Give a design file (--design) with the columns sample and target"
 _NOT_IN_DESIGN = "Left out, as the design does not list them"
 _SERIAL = re.compile(r"([a-z]|sample|exp|gsm|srr)[ _-]?\d+", re.IGNORECASE)
 _TEXT = "Left out columns of text"
@@ -82,7 +83,8 @@ class Table(Reader):
         order = np.argsort(places)[(places < 0).sum() :]
         every = design.samples(targets, self.kind)
         samples = [every[row] for row in places[order]]
-        self.require_targets(samples, matrix.rows, f"The targets in {design.table.path}")
+        where = f"The targets in {design.table.path}"
+        self.require_targets(samples, matrix.rows, where, "Use the same names in both files")
         values = np.take(matrix.values, order, axis=1)
         return self.dataset(matrix.rows, values, samples, [*notes, *targets.notes()])
 
@@ -137,9 +139,10 @@ class Table(Reader):
             # Some wells are bound to share a name with a gene, as C3 and F2 do.
             raise InputError(
                 f"The samples of {self.path} have names such as {listing(serial, 3)}, which do not say what "
-                "was perturbed. Give a design file (--design) with the columns sample and target."
+                f"was perturbed. {_GIVE_DESIGN}."
             )
-        self.require_targets(samples, matrix.rows, f"There is no design, and the samples of {self.path}")
+        where = f"There is no design, and the samples of {self.path}"
+        self.require_targets(samples, matrix.rows, where, _GIVE_DESIGN)
         notes.append("There is no design, so each sample's target was read from its name.")
         return self.dataset(matrix.rows, matrix.values, samples, [*notes, *targets.notes()])
 

@@ -146,7 +146,9 @@ class Reader(DataGenerator):
             ),
         )
 
-    def require_targets(self, samples: Sequence[Sample], genes: Sequence[str], where: str) -> None:
+    def require_targets(
+        self, samples: Sequence[Sample], genes: Sequence[str], where: str, remedy: str
+    ) -> None:
         """Refuse a design with no targets, or only strangers, which nearly always means other names."""
         if all(sample.control and sample.time is None for sample in samples):
             raise InputError(f"{where} are all controls. Name the gene that each other sample perturbs.")
@@ -156,8 +158,8 @@ class Reader(DataGenerator):
         if targets and targets.keys().isdisjoint(genes):
             raise InputError(
                 f"{where} name no measured gene: {listing(targets)}. The genes are {listing(genes)}. "
-                "Give each sample's target in a design file (--design) with the columns sample and target, "
-                "or match the names with --aliases. If the targets are not known or not measured, use "
+                f"{remedy}, or give --aliases with a table that has both names on each row. "
+                "If the targets are not known or not measured, use "
                 f"{how_to_set('kind', 'unknown')}."
             )
 

@@ -34,6 +34,7 @@ _DECORATIONS = [
         r"(?i)(?P<name>.+?)[ _.\-]+(rep(licate)?|r|sg|g|guide)[ _.\-]?\d+",
         rf"(?i)(?P<name>.+?)[ _.\-]+(?P<kind>{_WORD})\d*",
         rf"(?i)(?P<kind>{_WORD})[ _.\-]+(?P<name>.+)",
+        r"(?P<name>.+[A-Z\d])g\d{1,2}",
         r"(?P<name>.+?)(?P<kind>[Δ∆]|KO|KD|OE)",
         r"(?P<kind>[Δ∆]|si(?=[A-Z])|sh(?=[A-Z])|sg(?=[A-Z]))(?P<name>.+)",
         r"(?P<name>.+?)([ _.\-]+\d{1,2}|[ _][A-Ca-c])",
@@ -64,7 +65,8 @@ class Targets:
     ) -> None:
         self.control = control
         self.unmeasured: dict[str, None] = {}
-        names = sorted({name for label in labels for name in bare_labels(label)})
+        bare = {name for label in labels for name in bare_labels(label)}
+        names = sorted(bare.union(*(name.split("_") for name in bare)) - {""})
         places = match_names(names, genes, aliases).places.tolist()
         self.gene_of = {name: genes[place] for name, place in zip(names, places, strict=True) if place >= 0}
         if "WT2" in names:
@@ -105,6 +107,9 @@ class Targets:
         for name, kind in readings:
             if name in self.gene_of or set(_parts(name)) <= self.gene_of.keys():
                 return name, kind
+        for name, kind in readings:
+            if set(name.split("_")) <= self.gene_of.keys():
+                return name.replace("_", "+"), kind
         # NKX2-1 and NKX2-5 are two genes, not replicates.
         return next((each for each in readings if re.search(r"-\d+$", each[0])), readings[-1])
 
