@@ -8,9 +8,13 @@ _BREAKS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]+")
 _SEPARATORS = re.compile('[",;]')
 
 
+def on_one_line(text: str) -> str:
+    return _BREAKS.sub(" ", text).strip()
+
+
 def guarded(text: str) -> str:
     """The text on one line, after an apostrophe if it starts as a formula does."""
-    text = _BREAKS.sub(" ", text).strip()
+    text = on_one_line(text)
     return f"'{text}" if f"'{text}".startswith(GUARDED_STARTS) else text
 
 

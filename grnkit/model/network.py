@@ -156,21 +156,28 @@ class Network(Immutable, Described):
         wanted = np.ones(len(scores), dtype=bool)
         wanted[self.regulator_rows * width + np.arange(width)] = False
         alphabetical = np.argsort(np.argsort(self.genes))
-        if limit is not None and limit < wanted.sum():
-            cut = np.partition(scores[wanted], -max(limit, 1))[-max(limit, 1)]
+        by_name = np.argsort(alphabetical[self.regulator_rows])
+        place_by_name = np.argsort(by_name)
+        if limit == 0:
+            wanted &= weights != 0
+        elif limit is not None and limit < wanted.sum():
+            cut = np.partition(scores[wanted], -limit)[-limit]
             tied = (wanted & (scores == cut)).reshape(-1, width)
             wanted &= (scores > cut) | (weights != 0)
             # Of the pairs tied at the cut, only the first regulators by name can make the list.
-            by_name = np.argsort(alphabetical[self.regulator_rows])
             tied[:, by_name[np.searchsorted(np.cumsum(tied.sum(axis=0)[by_name]), limit) + 1 :]] = False
             wanted |= tied.ravel()
         flat = np.flatnonzero(wanted)
-        target, regulator = flat // width, self.regulator_rows[flat % width]
-        names = alphabetical[regulator] * len(self.genes) + alphabetical[target]
-        order = np.lexsort((names, weights[flat] == 0, -scores[flat]))
+        flat = flat[np.argsort(-scores[flat])]
+        target, column = np.divmod(flat, width)
+        regulator, score, weight = self.regulator_rows[column], scores[flat], weights[flat]
+        # Two plain sorts are several times faster than one `lexsort`.
+        tier = 2 * np.cumsum(np.diff(score, prepend=score[:1]) != 0) + (weight == 0)
+        name = place_by_name[column] * len(self.genes) + alphabetical[target]
+        order = np.argsort(tier * len(scores) + name)
         if limit is not None:
-            order = order[(np.arange(len(order)) < limit) | (weights[flat[order]] != 0)]
-        return Edges(regulator[order], target[order], scores[flat[order]], weights[flat[order]])
+            order = order[(np.arange(len(order)) < limit) | (weight[order] != 0)]
+        return Edges(regulator[order], target[order], score[order], weight[order])
 
     def predict(
         self,

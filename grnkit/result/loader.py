@@ -94,7 +94,7 @@ class Result:
         table = pandas.read_csv(
             self._file(name, advice),
             sep="\t",
-            dtype=dict.fromkeys(TEXT_COLUMNS, str),
+            dtype=dict.fromkeys(TEXT_COLUMNS, str) | dict.fromkeys(("score", "weight"), float),
             keep_default_na=False,
             na_values=[""],
             float_precision="round_trip",
