@@ -13,7 +13,7 @@ variables:
   funcoup: ""  # a FunCoup download for yeast
 seed: 2014
 networks: {use: file, with: {path: "${truth}", aliases: "${aliases}"}}
-data: {use: table, with: {path: "${expression}"}}
+data: {use: table, with: {path: "${expression}", kind: knockout}}
 priors:
   - {use: string, with: {path: "${string}", aliases: "${aliases}"}}
   - {use: funcoup, with: {path: "${funcoup}", aliases: "${aliases}"}, when: "${funcoup}"}
