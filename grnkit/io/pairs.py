@@ -1,11 +1,11 @@
 """Pairs of names as a file lists them, and the way from them to a prior."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from grnkit.errors import InputError, check_size
 from grnkit.io.names import Matches, match_names
@@ -113,13 +113,13 @@ class Pairs:
         places = (np.arange(len(self._codes)) if places is None else places).astype(np.int32)
         placed = places >= 0
         wanted = placed if targets is None else (places >= targets.start) & (places < targets.stop)
-        parts = [Links(places[:0], places[:0], np.zeros(0), np.zeros(0, np.int8))]
+        parts = []
         for first, second, value, sign, mutual in self._blocks:
             for regulator, target, counted in ((first, second, None), (second, first, mutual)):
                 rows = np.flatnonzero(wanted.take(target))
                 rows = rows[placed.take(regulator[rows]) & (counted is None or counted[rows])]
                 parts.append(Links(places[target[rows]], places[regulator[rows]], value[rows], sign[rows]))
-        return _joined(parts)
+        return _joined(parts, sum(len(part.target) for part in parts))
 
     def prior(self, matches: Matches, name: str, known: Bools | None = None) -> Prior:
         """The prior on the matched genes, with notes on what was kept. An empty one is refused."""
@@ -127,9 +127,8 @@ class Pairs:
         # Sorting takes several times a link's own memory, so a whole genome goes a few targets at a time.
         step = -(-size // (1 + int(self.rows * np.mean(matches.places >= 0) ** 2) // _ROWS_AT_ONCE))
         shares = (range(start, start + step) for start in range(0, size, step))
-        found = Prior(
-            genes, _joined([Prior(genes, self.links(matches.places, share)).links for share in shares])
-        )
+        parts = (Prior(genes, self.links(matches.places, share)).links for share in shares)
+        found = Prior(genes, _joined(parts, 2 * self.rows))
         if not len(found.links.target):
             raise InputError(
                 f"The prior {self.path} has no link among the data's genes, so it would change nothing. "
@@ -142,11 +141,17 @@ class Pairs:
         )
 
 
-def _joined(parts: Sequence[Links]) -> Links:
-    joined = Links(*map(np.concatenate, zip(*parts, strict=True)))
-    for column in joined:
+def _joined(parts: Iterable[Links], most: int) -> Links:
+    """The parts end to end, with only one in memory at a time. Room that is never filled costs nothing."""
+    columns: list[NDArray[Any]] = [np.empty(most, kind) for kind in (np.int32, np.int32, float, np.int8)]
+    filled = 0
+    for part in parts:
+        for column, values in zip(columns, part, strict=True):
+            column[filled : filled + len(values)] = values
+        filled += len(part.target)
+    for column in columns:
         column.flags.writeable = False  # So that a Prior need not copy it.
-    return joined
+    return Links(*(column[:filled] for column in columns))
 
 
 def check_filled(table: Table, batch: Batch, labels: Sequence[int], numbers: Sequence[int] = ()) -> None:

@@ -39,10 +39,10 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def clean(cell: str) -> str:
-    """A cell without stray spaces, or the apostrophe that keeps a spreadsheet from running it."""
-    cell = cell.strip()
-    return unguarded(cell)
+def cleaned(raw: Iterable[str]) -> list[str]:
+    """Cells without stray spaces, or the apostrophe that keeps a spreadsheet from running them."""
+    cells = list(map(str.strip, raw))
+    return list(map(unguarded, cells)) if "'" in "".join(cells) else cells
 
 
 class Source:
@@ -148,9 +148,7 @@ class Source:
         line = 1
         try:
             for raw in reader:
-                if any(cells := list(map(str.strip, raw))):
-                    if "'" in "".join(cells):
-                        cells = list(map(clean, cells))
+                if any(cells := cleaned(raw)):
                     if reader.line_num > line and self.separator in "".join(raw).partition("\n")[2]:
                         raise csv.Error("it runs on into the next row")
                     yield _trimmed(line, cells)
@@ -189,9 +187,9 @@ def _separator(lines: list[str]) -> str:
 def _filled_rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs write them wrong.
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        if any(cells := list(map(_sheet_text, values))):
+        if any(cells := cleaned(map(_sheet_text, values))):
             yield _trimmed(line, cells)
 
 
 def _sheet_text(value: object) -> str:
-    return "" if value is None else clean(str(value)).removesuffix(" 00:00:00")
+    return "" if value is None else str(value).removesuffix(" 00:00:00")

@@ -9,7 +9,7 @@ import numpy as np
 
 from grnkit.io.table_layout import is_comment
 from grnkit.io.table_numbers import MISSING
-from grnkit.io.table_source import Source, clean
+from grnkit.io.table_source import Source, cleaned
 from grnkit.model.arrays import Floats, Ints
 
 BATCH_BYTES = 1 << 24
@@ -113,4 +113,4 @@ def _batch(block: Any, line: int, labels: Sequence[int], numbers: Sequence[int],
 
 def _labels(column: Any) -> Labels:
     column = column.dictionary_encode()
-    return Labels(list(map(clean, column.dictionary.to_pylist())), cast(Ints, np.from_dlpack(column.indices)))
+    return Labels(cleaned(column.dictionary.to_pylist()), cast(Ints, np.from_dlpack(column.indices)))

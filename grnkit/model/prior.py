@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -85,9 +86,15 @@ class Prior(Immutable, Described):
     @cached_property
     def directed(self) -> bool:
         target, regulator, confidence, _ = self.links
-        flipped = np.argsort(regulator, kind="stable")
-        mirrored = np.array_equal(regulator[flipped], target) and np.array_equal(target[flipped], regulator)
-        return not (mirrored and np.array_equal(confidence[flipped], confidence))
+        # A million links at a time, so that a whole genome is not copied.
+        for low, high in pairwise([0, *target[1_000_000::1_000_000].tolist(), len(self.genes)]):
+            own = slice(*np.searchsorted(target, np.array([low, high], dtype=target.dtype)))
+            flipped = np.flatnonzero((regulator >= low) & (regulator < high))
+            flipped = flipped[np.argsort(regulator[flipped], kind="stable")]
+            mirrors = (regulator, target), (target, regulator), (confidence, confidence)
+            if not all(np.array_equal(one[flipped], other[own]) for one, other in mirrors):
+                return True
+        return False
 
     @property
     def coverage(self) -> float:
