@@ -6,7 +6,8 @@ description: >
 seed: 2013
 variables:
   data: ~  # the folder that holds insilico/, experimental/ and gold/
-  # To add a prior to the experimental contexts: --set prior=.../BT20.eda --set insilico=
+  # With a cell line's prior: --set cell_line=BT20 --set prior=.../BT20.eda --set insilico=
+  cell_line: "*"
   prior: ""
   insilico: "yes"
 data:
@@ -22,7 +23,7 @@ data:
     label: experimental
     with:
       path: ${data}/experimental
-      files: "*_main.csv"
+      files: ${cell_line}_main.csv
       by_stimulus: true
       log: true
       # PD173074 inhibits the FGF receptors, which were not measured.
@@ -33,7 +34,7 @@ methods:
   - {use: lpnet, label: lpnet by weight, with: {scores: weight}}
   - correlation
 evaluators:
-  - ranking
+  - {use: ranking, when: "${insilico}"}
   - use: descendants
     with:
       source: mTOR

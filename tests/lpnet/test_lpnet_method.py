@@ -220,3 +220,14 @@ def test_one_time_after_a_common_start_is_a_steady_state():
     assert np.array_equal(network.weights, LpNet().infer(data).weights)
     informative = np.dstack([series.values, series.values])
     assert not noted(LpNet().infer(Dataset.from_series(informative, series.silenced)), "steady states")
+
+
+def test_the_consensus_keeps_a_required_edge():
+    # The folds disagree on this edge's size by more than its median.
+    bound = {"regulator": "G1", "target": "G3", "lower": 0.01}
+    assert LpNet(folds=4, bounds=[bound]).infer(simulated(6, noise=0.15)).weights[2, 0] >= 0.01
+
+
+def test_a_series_without_any_input_is_reported():
+    late = Dataset.from_series([[[0, 1], [0, 0]], [[0, 1], [0, 0]]], np.zeros((2, 2)))
+    assert noted(fit(late), "none can be a parent")

@@ -47,6 +47,11 @@ def test_midas_cell_lines_doses_and_readout_times(saved):
         Midas(path=saved(MIDAS)).generate()
 
 
+def test_a_column_of_remarks_is_ignored(saved):
+    remarked = MIDAS.replace("ID:well", "Remarks")
+    assert Midas(path=saved(remarked), cell_line="Huh7").generate().values.tolist() == [[8], [9]]
+
+
 def test_one_time_reads_as_steady_states(saved):
     data = Midas(path=saved(MIDAS), cell_line="hepg2", time=10).generate()
     assert data.values[0].tolist() == [3, 5, 7]

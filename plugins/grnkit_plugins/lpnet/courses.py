@@ -13,7 +13,7 @@ def arranged(x: Floats) -> tuple[Floats, list[str]]:
     if x.shape[2] == 2 and _has_common_start(x):
         return x[:, :, 1:], ["The experiments start alike, so their second time was fitted as steady states."]
     # With no inputs, an active reading after a gap would force a baseline that displaces the true parents.
-    unread = np.isnan(x).all(axis=0)
+    unread = np.asarray(np.isnan(x).all(axis=0))
     if not (unread[:, :-1] & ~unread[:, 1:]).any():
         return x, []
     packed = np.take_along_axis(x, np.argsort(unread, axis=1, kind="stable")[None], axis=2)

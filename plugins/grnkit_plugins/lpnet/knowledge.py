@@ -56,6 +56,8 @@ class Knowledge:
         if all_positive:
             self.upper[:, nodes:-1] = 0
         self.bounded = np.zeros(self.cost.shape, dtype=bool)
+        # The net weights that a bound keeps away from zero.
+        self.required = np.zeros((nodes, nodes), dtype=bool)
         # The least that p + m must sum to, over each node's incoming and outgoing edges.
         self.incoming: Floats = np.zeros(nodes)
         self.outgoing: Floats = np.zeros(nodes)
@@ -109,6 +111,7 @@ class Knowledge:
         return f"{name} (from {self.lower[target, variable]:g} to {self.upper[target, variable]:g})"
 
     def _limit_net(self, target: int, regulator: int, lower: float, upper: float) -> None:
+        self.required[target, regulator] |= lower > 0 or upper < 0
         # Limiting both parts keeps one from cancelling the other.
         self._limit(target, regulator, lower, max(upper, 0.0))
         self._limit(target, regulator + len(self.genes), -upper, max(-lower, 0.0))

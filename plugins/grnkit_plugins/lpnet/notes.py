@@ -19,6 +19,7 @@ def about_fit(search: Search, weights: Floats) -> Iterator[str]:
     data, known = search.data, search.known
     active, inactive = data.active.any(axis=0), data.inactive.any(axis=0)
     sizes = np.abs(weights) + 1e-9
+    cause = "p and m can cancel" + (", or the folds disagree" if search.folds else "")
     findings = {
         "These nodes are unmeasured wherever they are not silenced, so their parents are unknown": (
             ~active & ~inactive
@@ -26,10 +27,10 @@ def about_fit(search: Search, weights: Floats) -> Iterator[str]:
         "The threshold leaves these nodes always active, so nothing tells their parents apart": active
         & ~inactive,
         "The threshold leaves these nodes never active, so they need no parents": inactive & ~active,
-        "These nodes' net incoming weight is below what `sources` asks, since p and m can cancel": (
+        f"These nodes' net incoming weight is below what `sources` asks, since {cause}": (
             sizes.sum(axis=1) < known.incoming
         ),
-        "These nodes' net outgoing weight is below what `sinks` asks, since p and m can cancel": (
+        f"These nodes' net outgoing weight is below what `sinks` asks, since {cause}": (
             sizes.sum(axis=0) < known.outgoing
         ),
     }
@@ -45,5 +46,7 @@ def about_fit(search: Search, weights: Floats) -> Iterator[str]:
             f"The time limit was reached: edges into {listing(cut_short)} may not be optimal. "
             "Raise `time_limit`."
         )
-    if not weights.any():
+    if data.timed and active.any() and not data.inputs.any():
+        yield "No node is active before the last time, so none can be a parent. Fit that time alone."
+    elif not weights.any():
         yield "No edge was selected: baselines alone explain the readings as cheaply, or the folds disagree."

@@ -82,7 +82,7 @@ class Observations:
         It is the mean of two correlations: of state with input, and of the readings without thresholds.
         """
         counted = self.active | self.inactive
-        of_states = _correlations(1.0 * self.active, self.inputs, counted)
+        of_states = _correlations(self.active.astype(float), self.inputs, counted)
         return (of_states + _correlations(self.values, self._signals, counted)) / 2
 
     def hiding(self, hidden: Bools) -> Self:

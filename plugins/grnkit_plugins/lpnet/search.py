@@ -64,10 +64,14 @@ class Search:
         return [self.data.genes[target] for sweep in stopped for target in sweep.targets]
 
     def consensus(self, step: int, centre: Statistic, spread: Statistic | None) -> Floats:
-        """The folds' agreed model, target × (weights, baseline)."""
-        return np.vstack(
-            [consensus(each.table[each.chosen[:, step]], centre, spread) for each in self.sweeps]
-        )
+        """The folds' agreed model, target × (weights, baseline). No spread drops a required edge."""
+        models = []
+        for sweep in self.sweeps:
+            fits, required = sweep.table[sweep.chosen[:, step]], self.known.required[sweep.targets]
+            models.append(consensus(fits, centre, spread))
+            if required.any():
+                models[-1][:, :-1][required] = centre(fits[:, :, :-1][:, required].T)
+        return np.vstack(models)
 
     def states(self, rule: Rule) -> Floats:
         """Each reading's state as the fold that hid it predicts it, repetition × context × node × λ."""

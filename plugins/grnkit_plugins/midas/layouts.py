@@ -12,6 +12,7 @@ from grnkit.io.table import Row, Table, column_key, peek, read_table
 from grnkit.io.table_numbers import BadNumberError, decimal_mark, parse_numbers
 
 HPN_COLUMNS = ("Cell Line", "Inhibitor", "Stimulus", "Timepoint")
+NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 VEHICLES = ("", "dmso", "none", "control")
 MINUTES = {"": 1, "s": 1 / 60, "sec": 1 / 60, "m": 1, "min": 1, "h": 60, "hr": 60, "hour": 60}
 
@@ -104,7 +105,8 @@ def _midas(table: Table, header: int, inhibitors: set[str]) -> tuple[list[str], 
     for column, name in enumerate(names):
         if name[:3].upper() in groups:
             groups[name[:3].upper()][column] = name[3:].strip()
-        elif name:
+        elif name and any(NUMBER.fullmatch(row.cells[column]) for row in rows):
+            # Text is somebody's remarks, but numbers may be a treatment that has lost its prefix.
             raise table.error(line, f"'{name}' must start with TR:, DA:, DV: or ID:.", column)
     readouts = list(groups["DV:"].values())
     clocks = {name.casefold(): column for column, name in groups["DA:"].items()}
