@@ -1,6 +1,7 @@
 """What `Convex` selects, says and refuses."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from grnkit_plugins.linear import Linear
 from grnkit_plugins.random_network import RandomNetwork
 from grnkit_plugins.ranking import Ranking
 from grnkit_plugins.synthetic import Synthetic
+from grnkit_plugins.table import Table
 
 
 def simulated(genes=12, **options):
@@ -49,6 +51,7 @@ def test_noise_free_data_give_the_true_network_with_exact_zeros(design, options)
     network = Convex(**options).infer(data)
     assert np.array_equal(network.weights != 0, data.truth.weights != 0)
     assert not options or network.weights == pytest.approx(data.truth.weights)
+    assert Convex(zeta=network.details["zeta"]).infer(data).weights == pytest.approx(network.weights)
 
 
 @pytest.mark.parametrize(("criterion", "least"), [("bic", 0.65), ("leave-one-out", 0.3)])
@@ -82,6 +85,12 @@ def test_a_short_path_is_the_start_of_the_whole_and_grows_to_reach_zeta(threads)
     assert np.array_equal(short.path.penalty, whole.path.penalty[: len(short.path.penalty)])
     assert "The path stops" in short.notes[0]
     assert deepened.weights == pytest.approx(whole.weights)
+
+
+def test_the_direct_solve_finds_the_paths_network_on_the_tutorial_data():
+    folder = Path(__file__).parents[2] / "examples/own-data"
+    data = Table(path=folder / "expression.csv", design=folder / "design.csv").generate()
+    assert Convex(solver="cvxpy").infer(data).weights == pytest.approx(Convex().infer(data).weights, abs=1e-4)
 
 
 def test_a_prior_is_matched_by_name_and_gene_order_does_not_matter():

@@ -13,13 +13,14 @@ MARGIN = 1e-3
 """How far each decay must outweigh its gene's inputs, in units of ‖P‖ / ‖Y‖."""
 # Clarabel's defaults stop well short of the optimum on nearly singular data.
 SETTINGS = {
-    **dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-12),
     **dict.fromkeys(("reduced_tol_gap_abs", "reduced_tol_gap_rel", "reduced_tol_feas"), 1e-7),
     **dict.fromkeys(("iterative_refinement_reltol", "iterative_refinement_abstol"), 1e-15),
     "iterative_refinement_stop_ratio": 1.5,
     "iterative_refinement_max_iter": 30,
     "static_regularization_constant": 1e-12,
 }
+TOLERANCES = (1e-12, 1e-10, 1e-8)
+"""Tried in turn, since chasing the last digits can break a solve that had already converged."""
 CUT_OFFS = 10.0 ** np.arange(-5, -13, -1)
 
 
@@ -65,10 +66,14 @@ def solve(problem: Problem, zeta: float, signs: Floats, forbidden: Bools, stable
         inputs = cp.sum(cp.multiply(between * sizes[:, None] / sizes, cp.abs(A)), axis=1)
         constraints.append(cp.diag(A) + inputs <= -MARGIN * sizes / total)
     program = cp.Problem(cp.Minimize(objective), constraints)
-    # "Inaccurate" still meets the reduced tolerances, and any worse outcome is reported below.
-    with suppress(cp.SolverError), warnings.catch_warnings(action="ignore", category=UserWarning):
-        program.solve(solver=cp.CLARABEL, **SETTINGS)
-    if A.value is None or program.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+    for tolerance in TOLERANCES:
+        goals = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), tolerance)
+        # "Inaccurate" still meets the reduced tolerances, and any worse outcome is reported below.
+        with suppress(cp.SolverError), warnings.catch_warnings(action="ignore", category=UserWarning):
+            program.solve(solver=cp.CLARABEL, **goals, **SETTINGS)
+        if A.value is not None and program.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+            break
+    else:
         raise InferenceError(
             "The conic solver did not converge; the data may be nearly singular. "
             "Raise `zeta`, or drop the constraints and use the path."

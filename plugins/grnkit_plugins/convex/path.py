@@ -46,10 +46,13 @@ class ConvexPath(NetworkPath):
         return min((low + high) / 2, high * (1 - 1e-9)) if low else 0.0
 
     def zeta(self, events: int, penalty: float) -> float:
-        """λ / ‖R‖, or its limit at the end of a path that fits exactly."""
+        """λ / ‖R‖. At the end of a path that fits exactly, half its limit: any ζ below that gives the end."""
         misfit, shrinkage = self.misfit[events], self.shrinkage[events]
         if misfit:
             return penalty / sqrt(misfit + penalty**2 * shrinkage)
+        if not penalty:
+            # Links that vanish only at λ = 0 still count towards the limit.
+            shrinkage = 4 * self.shrinkage[np.count_nonzero(self.penalty)]
         return 1 / sqrt(shrinkage) if shrinkage > 0 else 0.0
 
     def locate(self, zeta: float) -> tuple[int, float]:
