@@ -15,15 +15,16 @@ from grnkit.model.arrays import Bools, Floats, Ints
 from grnkit.model.prior import Links, Prior
 
 MOST_ROWS = 150_000_000
-_ROWS_AT_ONCE = 1_000_000
+_ROWS_AT_ONCE = 800_000
 
 
 class _Block(NamedTuple):
     regulator: Ints
     target: Ints
-    value: Floats
+    value: NDArray[Any]
     sign: Ints
     mutual: Bools
+    unit: int
 
 
 class Pairs:
@@ -44,7 +45,7 @@ class Pairs:
 
     @property
     def values(self) -> Floats:
-        return np.concatenate([np.zeros(0), *(block.value for block in self._blocks)])
+        return np.concatenate([np.zeros(0), *(block.value / block.unit for block in self._blocks)])
 
     def code(self, names: Sequence[str]) -> Ints:
         """Each name's index in `names`, which it joins if it is new, even with no link."""
@@ -63,10 +64,12 @@ class Pairs:
         sign: ArrayLike = 0,
         mutual: ArrayLike = False,
         backward: ArrayLike = False,
+        unit: int = 1,
     ) -> None:
         """Add rows. `value` is 0 for a pair listed as unlinked.
 
         A `mutual` link holds both ways, and a `backward` one only from the second name to the first.
+        A value of `unit` counts as 1, so that a long file's scores can stay small whole numbers.
         """
         count = len(regulators.codes)
         self.rows += count
@@ -80,14 +83,17 @@ class Pairs:
             _Block(
                 first,
                 second,
-                np.broadcast_to(np.asarray(value, dtype=float), count),
+                np.broadcast_to(value, count),
                 np.broadcast_to(np.asarray(sign, dtype=np.int8), count),
                 np.broadcast_to(np.asarray(mutual, dtype=bool), count),
+                unit,
             )
         )
 
     def rescale(self, function: Callable[[Floats], Floats]) -> None:
-        self._blocks = [block._replace(value=function(block.value)) for block in self._blocks]
+        self._blocks = [
+            block._replace(value=function(block.value / block.unit), unit=1) for block in self._blocks
+        ]
 
     def undirect(self) -> None:
         self._blocks = [block._replace(mutual=np.ones_like(block.mutual)) for block in self._blocks]
@@ -114,11 +120,12 @@ class Pairs:
         placed = places >= 0
         wanted = placed if targets is None else (places >= targets.start) & (places < targets.stop)
         parts = []
-        for first, second, value, sign, mutual in self._blocks:
+        for first, second, value, sign, mutual, unit in self._blocks:
             for regulator, target, counted in ((first, second, None), (second, first, mutual)):
                 rows = np.flatnonzero(wanted.take(target))
                 rows = rows[placed.take(regulator[rows]) & (counted is None or counted[rows])]
-                parts.append(Links(places[target[rows]], places[regulator[rows]], value[rows], sign[rows]))
+                ends = places[target[rows]], places[regulator[rows]]
+                parts.append(Links(*ends, value[rows] / unit, sign[rows]))
         return _joined(parts, sum(len(part.target) for part in parts))
 
     def prior(self, matches: Matches, name: str, known: Bools | None = None) -> Prior:

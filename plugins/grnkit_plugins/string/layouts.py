@@ -86,7 +86,10 @@ def read_links(
         if actions:
             _add_actions(pairs, batch, score)
             continue
-        pairs.add(first, second, score, mutual=True)
+        if top > 1 and not evidence:
+            pairs.add(first, second, np.rint(score * top).astype(np.uint16), mutual=True, unit=top)
+        else:
+            pairs.add(first, second, score, mutual=True)
         for proteins, names in zip((first, second), more, strict=False):
             named |= dict(zip(proteins.cells(), names.cells(), strict=True))
     if named:
