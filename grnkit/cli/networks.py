@@ -63,7 +63,8 @@ def predict(result: Path, perturbations: tuple[str, ...], kind: str | None) -> N
     """Print the changes that an inferred network expects from new perturbations.
 
     RESULT is the --out folder of `grnkit infer`. Each of PERTURBATIONS is a gene, or several as in A+B.
-    The table has a row for each gene, largest change first.
+    The table has a row for each gene, largest change first. Changes are in the data's own units, or in
+    log2 where the data were counts or fold changes.
     """
     import numpy as np
 

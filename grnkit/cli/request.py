@@ -13,6 +13,7 @@ from grnkit.registry import DATA, EVALUATORS, METHODS, NETWORKS, PRIORS, Role, i
 
 # The default method, what scores a network that has a reference, and what joins several priors.
 METHOD, SCORER, COMBINER = "bayes", "ranking", "combined"
+OWN_FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,13 @@ class Request:
 def _reader(role: Role, source: str) -> tuple[type[Component], dict[str, Node]]:
     """The component that reads a file, with the file as its option. Or else the component of that name."""
     path = Path(source).expanduser()
-    if installed().named(role, source) and not path.exists():
+    offers = installed().offers if path.exists() else []
+    claims = {offer.kind: _claim(offer.kind, path) for offer in offers if offer.role == role}
+    # A new plugin's folder has the plugin's name, and is not data.
+    if installed().named(role, source) and not path.is_file() and OWN_FORMAT not in claims.values():
         return installed().find(role, source), {}
     if not path.exists():
         raise InputError(missing_file(path))
-    claims = {offer.kind: _claim(offer.kind, path) for offer in installed().offers if offer.role == role}
     best = [kind for kind, claim in claims.items() if claim == max(1, *claims.values())]
     if len(best) == 1:
         return best[0], {"path": typed(path, "")}

@@ -99,7 +99,7 @@ def test_predict_follows_the_links(grnkit, files):
     grnkit(*INFER, "--option", "links=24")
     rows = list(csv.reader(grnkit("predict", "result", "NA").splitlines(), delimiter="\t"))
     changes = {gene.lstrip("'"): float(change) for gene, change in rows[1:]}
-    assert changes["NA"] == pytest.approx(-0.9, abs=0.1)
+    assert changes["NA"] == pytest.approx(np.log2(0.1), abs=0.3)
     assert np.median([changes[target] for regulator, target in files if regulator == "NA"]) < -0.4
     assert "no gene 'XYZ'" in grnkit("predict", "result", "XYZ", status=2)
 
