@@ -43,6 +43,8 @@ def numbered_genes(count: int) -> tuple[str, ...]:
 def positions(names: Sequence[str], among: Sequence[str]) -> Ints:
     """Each name's index in `among`, or -1. Letter case counts only where it tells two genes apart."""
     exact = {name: index for index, name in enumerate(among)}
+    if all(name in exact for name in names):
+        return np.array([exact[name] for name in names], dtype=np.intp)
     folded: dict[str, int] = {}
     for name, index in exact.items():
         folded[name.casefold()] = -1 if name.casefold() in folded else index

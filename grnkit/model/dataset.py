@@ -200,9 +200,11 @@ class Dataset(Described):
         """The levels of the samples at these indices, less the baseline of each one's condition."""
         Y = np.take(self.levels, samples, axis=1)
         if self.scale not in RELATIVE_SCALES:
-            conditions = np.array([self.samples[k].condition for k in samples])
-            for condition in set(conditions.tolist()):
-                Y[:, conditions == condition] -= self.baseline(condition)[:, None]
+            conditions = [self.samples[k].condition for k in samples]
+            names, which = np.unique(conditions, return_inverse=True)
+            baselines = np.transpose([self.baseline(name) for name in names.tolist()])
+            if len(names):
+                Y -= np.take(baselines, which, axis=1) if len(names) > 1 else baselines
         return Y
 
     def series(self) -> Series:
