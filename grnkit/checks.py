@@ -15,6 +15,8 @@ from grnkit.model.scales import RELATIVE_SCALES, Scale, mean_present, median_pre
 
 MOST_GENES = 1000
 """Agreement and noise are measured on this many genes: the perturbed, then the most variable."""
+WELL_MEASURED = 5000
+"""The variable genes come from this many with the highest levels, as a low count varies by chance."""
 MOST_EXPERIMENTS = 500
 
 
@@ -135,13 +137,21 @@ def _of_genes(data: Dataset, rows: Ints) -> Dataset:
     return replace(data, genes=genes, values=data.levels[rows], scale=scale, truth=None)
 
 
+def by_interest(data: Dataset, count: int) -> Ints:
+    """The genes' rows: the perturbed, then the most variable. `count` is about how many are wanted."""
+    some = data.levels[:, :: 1 + data.values.size // 5_000_000]
+    means = mean_present(some)
+    spread = np.nan_to_num(mean_present((some - means[:, None]) ** 2))
+    if data.scale not in RELATIVE_SCALES:
+        spread[np.argsort(-means)[max(WELL_MEASURED, 2 * count) :]] = 0
+    spread[[data.index[gene] for gene in _targets(data) & data.index.keys()]] = np.inf
+    return np.argsort(-spread, kind="stable")
+
+
 def _informative(data: Dataset) -> Dataset:
     if len(data.genes) <= MOST_GENES:
         return data
-    some = data.levels[:, :: 1 + len(data.samples) // 100]
-    spread = np.nan_to_num(mean_present((some - mean_present(some)[:, None]) ** 2))
-    spread[[data.index[gene] for gene in _targets(data) & data.index.keys()]] = np.inf
-    return _of_genes(data, np.sort(np.argsort(-spread, kind="stable")[:MOST_GENES]))
+    return _of_genes(data, np.sort(by_interest(data, MOST_GENES)[:MOST_GENES]))
 
 
 class _Experiment(NamedTuple):
@@ -171,10 +181,15 @@ def _agreement(experiments: list[_Experiment]) -> Finding:
     """The correlation of each sample's changes with the sum of its replicates'."""
     agreement: dict[str, float] = {}
     distance: dict[str, float] = {}
+    # Replicates share their control's noise, which alone would make them agree. A median has far less.
+    usual = median_present(np.hstack([each.changes for each in experiments]))[:, None] * (
+        len(experiments) > 5
+    )
     for names, changes, control, _ in experiments:
         if len(names) > 1 and not control:
-            # With few genes, the mean change is signal and must stay in.
-            own = changes - changes.mean(axis=0) if len(changes) > 20 else changes
+            own = changes - usual
+            if len(own) > 20:  # With few genes, the mean change is signal and must stay in.
+                own -= own.mean(axis=0)
             rest = own.sum(axis=1, keepdims=True) - own
             size = np.linalg.norm(own, axis=0) * np.linalg.norm(rest, axis=0)
             agreement.update(zip(names, (own * rest).sum(axis=0) / np.where(size, size, np.inf), strict=True))
@@ -190,9 +205,7 @@ def _agreement(experiments: list[_Experiment]) -> Finding:
     warning = f"These disagree with their replicates, and may be mislabelled: {listing(odd)}." if odd else ""
     if typical < 0.3:
         warning = "Replicates hardly agree: the effects are weak, or the design's labels are mixed up."
-    return _finding(
-        "Replicates", f"Their changes from control have a median correlation of {typical:.2f}.", warning
-    )
+    return _finding("Replicates", f"Their changes have a median correlation of {typical:z.2f}.", warning)
 
 
 def _variances(experiments: list[_Experiment]) -> tuple[float, float] | None:

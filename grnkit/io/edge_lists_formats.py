@@ -61,6 +61,10 @@ def _open(path: Path) -> Table:
     table = read_table(path, header=None, known=words.HEADINGS)
     if table.names[0] == "TF" and table.find(*words.TARGETS, *words.VALUES, *words.SIGNS) is None:
         table = read_table(path, header=None)  # TF is also the gene for transferrin.
+    elif not names_its_columns(table) and any(
+        _is_worded_relation(name) and _holds_relations(table, k) for k, name in enumerate(table.names[:4])
+    ):
+        table = read_table(path, header=False)  # A first link whose references, 12;34, looked like a name.
     if not table.head:
         raise InputError(f"{path} lists no links.")
     return table
@@ -82,6 +86,7 @@ def find_columns(table: Table, value_name: str | None = None) -> Columns:
         if table.names[k] or not table.has_header or not _holds_numbers(table, k)
     ]
     free = [k for k in free if k not in (regulator, target, value, sign)]
+    free = [k for k in free if not words.CITATIONS.search(table.names[k])]
     try:
         regulator = free.pop(0) if regulator is None else regulator
         target = free.pop(0) if target is None else target
@@ -91,9 +96,7 @@ def find_columns(table: Table, value_name: str | None = None) -> Columns:
             f"{listing(table.names if table.has_header else table.head[0])}."
         ) from None
     for k in (regulator, target):
-        if 2 * sum(words.is_relation(cells[k]) and not is_number(cells[k]) for cells in table.head) > len(
-            table.head
-        ):
+        if _holds_relations(table, k):
             raise InputError(
                 f"Column {k + 1} of {table.path} should name genes, but holds '{table.head[0][k]}'. "
                 "Add a header that names the columns regulator, target and sign."
@@ -163,6 +166,14 @@ def _holds_numbers(table: Table, column: int) -> bool:
     return 2 * sum(map(is_number, cells)) > len(cells) and "+" not in cells
 
 
+def _holds_relations(table: Table, column: int) -> bool:
+    return 2 * sum(_is_worded_relation(cells[column]) for cells in table.head) > len(table.head)
+
+
+def _is_worded_relation(cell: str) -> bool:
+    return words.is_relation(cell) and not is_number(cell)
+
+
 def _is_sif(table: Table) -> bool:
     if table.width < 3 or _holds_numbers(table, 2):
         return False
@@ -225,10 +236,14 @@ def _read_matrix(table: Table, regulators_in: Side | None, genes: Sequence[str])
     labelled = table.has_header and not (
         table.names[0] and _holds_numbers(table, 0) and len(table.rows) == table.width
     )
-    batch = table.read([0] if labelled else [], range(labelled, table.width))
+    # A last column of remarks is no gene.
+    last = [cells[-1] for cells in table.head if cells[-1]]
+    remarks = labelled and bool(last) and not any(map(_is_value, last)) and not _holds_numbers(table, 0)
+    end = table.width - remarks
+    batch = table.read([0] if labelled else [], range(labelled, end))
     matrix = np.nan_to_num(batch.numbers)
     if table.has_header:
-        columns = unique_names(table.names[labelled:], f"column of {table.path}")
+        columns = unique_names(table.names[labelled:end], f"column of {table.path}")
         rows = unique_names(batch.labels[0].cells(), f"row of {table.path}") if labelled else columns
         columns = tuple(
             rows[k] if k >= 0 else name for name, k in zip(columns, positions(columns, rows), strict=True)

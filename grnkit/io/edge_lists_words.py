@@ -23,6 +23,7 @@ SIGNS = (
     *("type", "relation", "interaction type", "direction", "weight"),
 )
 HEADINGS = (*REGULATORS, *TARGETS, *VALUES, *SIGNS)
+CITATIONS = re.compile(r"(?i)pmid|pubmed|^references?$")
 SMALL_IS_BEST = re.compile(r"(?i)^(adj\W?)?[pq]([\W_]?(val|adj).*)?$|fdr|rank")
 
 _POSITIVE = re.compile(r"\+$|\+?1([.,]0*)?$|-+>|→|activ|stimul|induc|positive|up([\W_]?reg|$)|promot|enhanc")

@@ -58,7 +58,8 @@ def _is_preamble(
         if is_comment(after.cells[0]) or named_after > named or len(cells) < max(width, 2):
             return True
         glued = re.match(r"#\w", cells[0]) and not spaced
-        return _is_header(after, below[1:], set()) or not (named or glued or _is_header(row, below, set()))
+        outranked = named < named_after + 2 and _is_header(after, below[1:], set())
+        return outranked or not (named or glued or _is_header(row, below, set()))
     if len(cells) == 1 and not (named > named_after and header and width == 2):
         return width > 1 or len(after.cells) > 1
     if named > 1 or len(cells) == 1 or header is False:

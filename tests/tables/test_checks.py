@@ -69,3 +69,15 @@ def test_a_fault_is_found_among_many_genes():
     noise = np.random.default_rng(1).normal(5, 0.1, (5000, 33))
     genes = (*(f"N{k}" for k in range(5000)), *GENES)
     assert "G1." in warnings(replace(data, genes=genes, values=np.vstack([noise, data.values])))["Knockdowns"]
+
+
+@pytest.mark.parametrize(
+    ("effect", "warned"), [(0.3, set()), (0.0, {"Replicates", "Signal to noise", "Support"})]
+)
+def test_a_genome_is_not_judged_by_its_barely_counted_genes(effect, warned):
+    rng = np.random.default_rng(0)
+    changes = effect * rng.normal(size=(20_000, 11)) * (rng.random((20_000, 11)) < 0.1)
+    means = np.where(np.arange(20_000) < 6000, 500, 2)[:, None] * 2 ** np.repeat(changes, 3, axis=1)
+    genes = tuple(f"G{k}" for k in range(20_000))
+    data = Dataset(genes, rng.poisson(means), screen().samples, "counts")
+    assert warnings(data).keys() - {"Knockdowns"} == warned

@@ -22,6 +22,7 @@ from grnkit import (
     listing,
     mean_present,
 )
+from grnkit.checks import by_interest
 from grnkit.io.table import column_key
 from grnkit_plugins.table.scales import settle_scale
 from grnkit_plugins.table.targets import KIND_OF
@@ -132,7 +133,7 @@ class Reader(DataGenerator):
             return data
         targets = {each.target for sample in data.samples for each in sample.perturbations}
         keep = np.array([gene in targets for gene in data.genes])
-        order = np.argsort(-np.nanvar(data.levels, axis=1), kind="stable")
+        order = by_interest(data, self.variable_genes)
         keep[order[~keep[order]][: self.variable_genes]] = True
         counts = data.scale == "counts"  # A sample's depth comes from all genes, not just the kept ones.
         return replace(
