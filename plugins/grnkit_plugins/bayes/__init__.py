@@ -3,45 +3,113 @@
 import numpy as np
 from pydantic import Field
 
-from grnkit import Dataset, Method, Network, Prior, hookimpl, thread_map
+from grnkit import (
+    Bools,
+    Dataset,
+    InferenceError,
+    InputError,
+    Method,
+    Network,
+    Prior,
+    check_size,
+    hookimpl,
+    listing,
+    no_shared_genes,
+    positions,
+)
+
+MOST_REGULATORS = 3_000
+MOST_PAIRS = 20_000_000
+MOST_VALUES = 20_000_000
+OPEN_GENES = 1_000
+"""Up to this many genes, time series and unknown targets make every gene a candidate regulator."""
 
 
 class Bayes(Method):
-    """The posterior probability of each link in a sparse linear network."""
+    """The posterior probability of each link in a sparse network, by Gibbs sampling.
+
+    True changes follow x = B x + push + slack and are measured with noise; in a time series, B acts
+    after a delay. B is `[target, regulator]`. Hubs, noise, nonlinearity and the worth of each prior
+    are learned with the links. Scores are probabilities, and weights are B with -1 on the diagonal.
+    """
 
     name = "bayes"
     takes_missing = True
 
     fdr: float = Field(0.1, gt=0, lt=1)
     """The expected share of false links among those selected."""
+    regulators: tuple[str, ...] = ()
+    """Only these genes may regulate. By default the perturbed genes, or all for time series and unknown
+    targets. Names that were not measured are reported and skipped."""
+    chains: int = Field(4, ge=2, le=64)
+    """How many chains to start with. As many again are added, up to twice, while they disagree."""
+    sweeps: int = Field(60, ge=20, le=100_000)
+    """How many times each chain redraws every gene's regulators."""
 
-    def infer(self, data, prior=None, rng=None):
-        from grnkit_plugins.bayes import trust
-        from grnkit_plugins.bayes.chain import Chain
-        from grnkit_plugins.bayes.problem import Problem
-        from grnkit_plugins.bayes.tune import T
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        if len(data.samples) < 3:
+            raise InputError(f"The method bayes needs 3 samples, and the data have {len(data.samples)}.")
+        count, values = int(self._candidates(data).sum()), data.values.size
+        pairs = count * len(data.genes)
+        advice = "List the genes that may regulate in the option `regulators`."
+        check_size("candidate regulators", count, MOST_REGULATORS, 150.0 * pairs, advice)
+        check_size("pairs of a regulator and a target", pairs, MOST_PAIRS, 150.0 * pairs, advice)
+        check_size("values", values, MOST_VALUES, 200.0 * values, "Keep fewer genes, or pool replicates.")
+
+    def _candidates(self, data: Dataset) -> Bools:
+        allowed = np.zeros(len(data.genes), dtype=bool)
+        if self.regulators:
+            named = positions(self.regulators, data.genes)
+            if (named < 0).all():
+                raise no_shared_genes("The option `regulators`", self.regulators, data.genes)
+            allowed[named[named >= 0]] = True
+            return allowed
+        targets = {each.target for sample in data.samples for each in sample.perturbations}
+        allowed[:] = [gene in targets for gene in data.genes]
+        untargeted = any(map(data.obstacle, data.samples))
+        return allowed | (not allowed.any() or (untargeted and len(allowed) <= OPEN_GENES))
+
+    def infer(
+        self, data: Dataset, prior: Prior | None = None, rng: np.random.Generator | None = None
+    ) -> Network:
+        from grnkit_plugins.bayes import findings
+        from grnkit_plugins.bayes.chain import Problem
+        from grnkit_plugins.bayes.measurements import Measurements
+        from grnkit_plugins.bayes.posterior import sample, select
 
         prior = self.prepare(data, prior)
-        rng = rng or np.random.default_rng(0)
-        targets = {p.target for s in data.samples for p in s.perturbations}
-        allowed = np.array([g in targets for g in data.genes])
-        if len(allowed) <= 1000 and (T.allreg or any(data.obstacle(s) for s in data.samples)):
-            allowed[:] = True
-        p = Problem(data, allowed)
-        bands = [] if prior is None else [trust.bands(part, p) for part in prior.parts or [prior]]
-        chains = [Chain(p, bands, np.random.default_rng(s)) for s in rng.integers(2**63, size=T.chains)]
-        T.last = chains
-        probability, weight = np.mean(thread_map(Chain.run, chains), axis=0, dtype=float)
-        R = p.regulators
-        slope = p.unit * (np.maximum(p.centre * p.unit, 1e-9) ** (1 / p.power - 1) if p.rooted else 1)
-        weight *= slope[:, None] / slope[:R] / np.maximum(probability, 1e-30)
-        probability = np.minimum(probability, 1)
-        ranked = np.sort(probability.ravel())[::-1]
-        count = int((np.cumsum(1 - ranked) <= self.fdr * np.arange(1, len(ranked) + 1)).sum())
-        weight *= probability >= (ranked[count - 1] if count else 2)
-        weight[np.arange(R), np.arange(R)] = -1
-        back, columns = np.argsort(p.order), np.argsort(p.order[:R])
-        return Network(data.genes, weight[back][:, columns], probability[back][:, columns], regulators=[data.genes[g] for g in np.sort(p.order[:R])])
+        priors = () if prior is None else prior.parts or (prior,)
+        allowed = self._candidates(data)
+        measured = Measurements(data, allowed)
+        if not measured.varies.any():
+            raise InferenceError("No gene differs between the experiments, so there is nothing to fit.")
+        problem = Problem(measured, priors)
+        posterior = sample(problem, self.chains, self.sweeps, rng or np.random.default_rng(0))
+
+        selected = select(posterior.probability, self.fdr)
+        weights = measured.in_data_units(posterior.slope) * selected
+        np.fill_diagonal(weights[: measured.regulators], -1)
+        prior_notes, trust = findings.on_priors(priors, problem.classes, posterior.trust)
+        cells = np.ix_(np.argsort(measured.order), np.argsort(measured.order[: measured.regulators]))
+        return Network(
+            data.genes,
+            weights[cells],
+            posterior.probability[cells],
+            regulators=[data.genes[row] for row in np.flatnonzero(allowed)],
+            details={"chains": posterior.chains, "disagreement": posterior.disagreement, **trust},
+            notes=[
+                *findings.on_selection(posterior.probability, selected, self.fdr),
+                *findings.on_chains(posterior),
+                *prior_notes,
+                *self._on_regulators(data),
+            ],
+        )
+
+    def _on_regulators(self, data: Dataset) -> list[str]:
+        rows = positions(self.regulators, data.genes)
+        absent = [name for name, row in zip(self.regulators, rows, strict=True) if row < 0]
+        return [f"These `regulators` were not measured: {listing(absent)}."] if absent else []
 
 
 @hookimpl

@@ -1,6 +1,10 @@
-"""The Gibbs sampler's inner loops. Regulators are the first rows of every matrix."""
+"""The Gibbs sampler's inner loops, which redraw one gene's regulators at a time.
 
-from typing import NamedTuple, TypeAlias
+Regulators are the first rows of every matrix. A link has a slope in each kind of data that is present,
+steady states first, so a row's regression has one or two features for each regulator.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,320 +14,430 @@ from grnkit.jit import kernel
 
 Singles: TypeAlias = NDArray[np.float32]
 
-SLOTS = 12
-FAINT = 1e-3
-MOST_FEEDBACK = 4.0
-_FAST = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+SLOTS = 16
+"""The most regulators that one gene can have."""
+_FAINT = 1e-3  # A gene that gets less than this share of another's move is left where it is.
+_MOST_FEEDBACK = 4.0  # The factor by which the cycles through a gene may amplify or damp it.
+# These kernels allocate nothing, and counting references to their arrays would take half their time.
+_FAST: dict[str, Any] = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "nnan"}, "_nrt": False}
 
 
-class Evidence(NamedTuple):
+class Steady(NamedTuple):
+    """Steady states, genes × experiments: level = slopes × regulators' levels + push + slack."""
+
     changes: Singles
     precision: Singles
+    """Of the measurement; 0 where it is missing."""
     push: Singles
     slack: Singles
-    lagged: Singles
-    lag: Ints
-    course: Singles
-    course_precision: Singles
+    """The variance of a gene's own fluctuation, which its targets feel too."""
+    levels: Singles
+    """The current draw of the true changes."""
+    expected: Singles
+    """What each gene's regulators and pushes account for."""
+    gain: Floats
+    """(I - B)⁻¹ among the regulators."""
+
+
+class Timed(NamedTuple):
+    """Time courses as a regression with independent errors."""
+
+    drivers: Singles
+    """delay × regulator × point."""
+    delay: Ints
+    """By gene."""
+    values: Singles
+    precision: Singles
 
 
 class Beliefs(NamedTuple):
-    odds: Singles
+    """The prior. A link's odds are the product of a factor for its pair, regulator and target."""
+
+    pair_class: NDArray[np.int32]
+    class_odds: Floats
+    regulator_odds: Floats
     hub_shape: float
+    """A regulator's odds are also multiplied by this plus its number of other targets."""
     growth: Floats
+    """The target's factor, by its number of other regulators."""
     target_slab: Floats
     regulator_slab: Floats
-    pairing: float
-    chain: float
+    """A slope's prior precision is the product of these two."""
+    kinship: float
+    """The prior correlation of a link's two slopes."""
 
 
-class State(NamedTuple):
+class Graph(NamedTuple):
     parents: Ints
-    weights: Floats
-    gain: Floats
-    response: Singles
-    expected: Singles
+    """gene × slot, -1 where empty."""
+    slopes: Floats
+    """kind of data × gene × slot."""
     children: Floats
-    together: Singles
+    """Each regulator's number of targets."""
 
 
 class Tally(NamedTuple):
+    """Sums over sweeps, genes × regulators."""
+
     probability: Singles
-    weight: Singles
+    slope: Singles
+    """Weighted by the probability."""
 
 
 class Row(NamedTuple):
+    """Room to work on one gene."""
+
     reach: Floats
+    """How far each gene moves when this one does."""
     moved: Ints
     target: Singles
-    precision: Singles
+    """By experiment: the change that this gene and its descendants ask of its regulators."""
+    certainty: Singles
     weight: Singles
+    """The precision of `target`, without and with the slack."""
     scratch: Singles
+    odds: Floats
+    slab: Floats
+    moments: Floats
+    """By feature: its square, its product with the target, and that with its regulator's other feature."""
+    left: Floats
+    """The same, given the other slots."""
     cross: Floats
+    """The rows of the precision matrix that belong to filled slots."""
     solved: Floats
-    factor: Floats
+    pivots: Floats
     members: Ints
-    sums: Floats
+    """For each Cholesky step, its row of `cross` and its feature."""
+    chance: Floats
+    mean: Floats
+    exponent: Floats
+
+
+def workspace(genes: int, regulators: int, kinds: int, experiments: int, points: int) -> Row:
+    features, steps = kinds * regulators, kinds * SLOTS
+    target, certainty, weight = np.zeros((3, experiments), np.float32)
+    odds, slab, chance, mean, exponent = np.zeros((5, regulators))
+    return Row(
+        reach=np.zeros(genes),
+        moved=np.zeros(genes, np.int64),
+        target=target,
+        certainty=certainty,
+        weight=weight,
+        scratch=np.zeros(max(experiments, points), np.float32),
+        odds=odds,
+        slab=slab,
+        moments=np.zeros((3, features)),
+        left=np.zeros((3, features)),
+        cross=np.zeros((steps, features)),
+        solved=np.zeros((steps, features)),
+        pivots=np.zeros((steps, 2)),
+        members=np.zeros((steps, 2), np.int64),
+        chance=chance,
+        mean=mean,
+        exponent=exponent,
+    )
 
 
 @kernel(**_FAST)
-def _project(regressors, vector, out):
-    """Add each regressor's product with the vector to `out`."""
-    if len(vector):
-        for j in range(len(regressors)):
-            total = np.float32(0)
-            for k in range(len(vector)):
-                total += regressors[j, k] * vector[k]
-            out[j] += total
-
-
-@kernel(**_FAST)
-def _moments(regressors, weight, target, squares, products):
-    if len(weight):
-        for j in range(len(regressors)):
-            square = product = np.float32(0)
-            for k in range(len(weight)):
-                weighted = regressors[j, k] * weight[k]
-                square += weighted * regressors[j, k]
-                product += weighted * target[k]
-            squares[j] += square
-            products[j] += product
-
-
-@kernel(**_FAST)
-def _cross(regressors, weight, j, scratch, out):
-    for k in range(len(weight)):
-        scratch[k] = weight[k] * regressors[j, k]
-    _project(regressors, scratch[: len(weight)], out)
-
-
-@kernel(**_FAST)
-def _detach(i, evidence, state, row):
-    gain, X, reach = state.gain, state.response, row.reach
-    parents, weights, changes, precision = state.parents, state.weights, evidence.changes, evidence.precision
-    moved, target, total, scratch, push = row.moved, row.target, row.precision, row.scratch, evidence.push
-    count, size = 0, X.shape[1]
-    if i < len(gain) and state.children[i] and size:
-        for g in range(len(gain)):
-            reach[g] = gain[g, i] / gain[i, i]
-        for g in range(len(X)):
-            if g >= len(gain):
-                reach[g] = 0.0
+def _detach(i: int, steady: Steady, graph: Graph, row: Row) -> int:
+    """Take gene i's regulation and slack out of all levels. Gives the number of genes that moved."""
+    levels, gain, reach = steady.levels, steady.gain, row.reach
+    size, moved = levels.shape[1], 0
+    if i < len(gain) and graph.children[i]:
+        for g in range(len(levels)):
+            share = 0.0
+            if g < len(gain):
+                share = gain[g, i] / gain[i, i]
+            else:
                 for slot in range(SLOTS):
-                    if parents[g, slot] >= 0:
-                        reach[g] += weights[g, slot] * reach[parents[g, slot]]
-            if abs(reach[g]) > FAINT:
-                moved[count] = g
-                count += 1
+                    if graph.parents[g, slot] >= 0:
+                        share += graph.slopes[0, g, slot] * reach[graph.parents[g, slot]]
+            reach[g] = share
+            if abs(share) > _FAINT:
+                row.moved[moved] = g
+                moved += 1
     else:
-        reach[: len(gain)] = 0.0
-        reach[i], moved[0], count = 1.0, i, 1
+        for g in range(len(gain)):
+            reach[g] = 0.0
+        reach[i], row.moved[0], moved = 1.0, i, 1
     for k in range(size):
-        scratch[k] = X[i, k] - push[i, k]
-        target[k], total[k] = 0.0, 1e-12
-    for g in moved[:count]:
+        row.scratch[k] = levels[i, k] - steady.push[i, k]
+        row.target[k], row.certainty[k] = 0.0, 1e-12
+    for g in row.moved[:moved]:
         u = np.float32(reach[g])
         for k in range(size):
-            X[g, k] -= u * scratch[k]
-            total[k] += precision[g, k] * u * u
-            target[k] += precision[g, k] * u * (changes[g, k] - X[g, k])
-    weight, slack = row.weight, evidence.slack
+            levels[g, k] -= u * row.scratch[k]
+        for k in range(size):
+            row.certainty[k] += steady.precision[g, k] * u * u
+            row.target[k] += steady.precision[g, k] * u * (steady.changes[g, k] - levels[g, k])
     for k in range(size):
-        target[k] /= total[k]
-        weight[k] = total[k] / (np.float32(1) + total[k] * slack[i, k])
-    return count
+        row.target[k] /= row.certainty[k]
+        row.weight[k] = row.certainty[k] / (np.float32(1) + row.certainty[k] * steady.slack[i, k])
+    return moved
 
 
 @kernel(**_FAST)
-def _condition(parents, skipped, row):
-    """Take the other slots' regulators out of every candidate, by Cholesky steps."""
-    sums, solved, cross, factor, members = row.sums, row.solved, row.cross, row.factor, row.members
-    size, count = sums.shape[1], 0
-    for j in range(size):
-        sums[3, j], sums[4, j] = sums[0, j], sums[1, j]
+def _moments(regressors: Singles, weight: Singles, target: Singles, first: int, row: Row) -> None:
+    for j in range(len(row.odds)):
+        square = product = np.float32(0)
+        for k in range(len(weight)):
+            weighted = regressors[j, k] * weight[k]
+            square += weighted * regressors[j, k]
+            product += weighted * target[k]
+        row.moments[0, first + j], row.moments[1, first + j] = square + row.slab[j], product
+
+
+@kernel(**_FAST)
+def _cross(regressors: Singles, weight: Singles, parent: int, row: Row, out: Floats) -> None:
+    for k in range(len(weight)):
+        row.scratch[k] = weight[k] * regressors[parent, k]
+    for j in range(len(out)):
+        total = np.float32(0)
+        for k in range(len(weight)):
+            total += regressors[j, k] * row.scratch[k]
+        out[j] = total
+
+
+@kernel(**_FAST)
+def _fill(i: int, slot: int, parent: int, steady: Steady, timed: Timed, row: Row) -> None:
+    """Set the rows of the precision matrix for the regulator in this slot."""
+    size, width = len(row.odds), row.cross.shape[1]
+    kinds = width // size
+    first, last = row.cross[slot * kinds], row.cross[slot * kinds + kinds - 1]
+    if len(row.weight):
+        _cross(steady.levels, row.weight, parent, row, first[:size])
+    if timed.values.shape[1]:
+        _cross(timed.drivers[timed.delay[i]], timed.precision[i], parent, row, last[width - size :])
+    if kinds == 2:
+        for j in range(size):
+            first[size + j] = last[j] = 0.0
+        first[size + parent] = last[parent] = row.moments[2, parent]
+
+
+@kernel(**_FAST)
+def _condition(parents: Ints, skipped: int, row: Row) -> int:
+    """Take the other slots' features out of every candidate by Cholesky steps, and give their number."""
+    left, solved = row.left, row.solved
+    size, width, steps = len(row.odds), left.shape[1], 0
+    kinds = width // size
+    for moment in range(kinds + 1):
+        for j in range(width):
+            left[moment, j] = row.moments[moment, j]
     for slot in range(SLOTS):
-        parent = parents[slot]
-        if parent < 0 or slot == skipped:
+        if parents[slot] < 0 or slot == skipped:
             continue
-        root = np.sqrt(max(sums[3, parent], 0.0) + sums[2, parent])
-        score = sums[4, parent] / root
+        for kind in range(kinds):
+            place, feature = slot * kinds + kind, kind * size + parents[slot]
+            root = np.sqrt(max(left[0, feature], 1e-5 * row.moments[0, feature]))
+            score, line = left[1, feature] / root, solved[steps]
+            for j in range(width):
+                line[j] = row.cross[place, j] / root
+            for earlier in range(steps):
+                overlap = solved[earlier, feature] / root
+                for j in range(width):
+                    line[j] -= overlap * solved[earlier, j]
+            for j in range(width):
+                left[0, j] -= line[j] ** 2
+                left[1, j] -= line[j] * score
+            for j in range(width - size):
+                left[2, j] -= line[j] * line[size + j]
+            row.pivots[steps, 0], row.pivots[steps, 1] = root, score
+            row.members[steps, 0], row.members[steps, 1] = slot, feature
+            steps += 1
+    return steps
+
+
+@kernel(**_FAST)
+def _decay(x: float) -> float:
+    """exp(x) for x ≤ 0, by squaring, which unlike the library's call runs on vectors."""
+    y = max(x, -300.0) / 1024
+    y = 1 + y * (1 + y * (0.5 + y / 6))
+    for _ in range(10):
+        y *= y
+    return y
+
+
+@kernel(**_FAST)
+def _chances(i: int, skipped: int, beliefs: Beliefs, graph: Graph, row: Row) -> float:
+    """The chance of each regulator filling this slot, with the slopes integrated out, and their sum."""
+    left, chance, exponent, size = row.left, row.chance, row.exponent, len(row.odds)
+    kinds = left.shape[1] // size
+    steps = _condition(graph.parents[i], skipped, row)
+    if kinds == 1:
         for j in range(size):
-            solved[count, j] = cross[slot, j]
-        for earlier in range(count):
-            overlap = solved[earlier, parent]
-            for j in range(size):
-                solved[count, j] -= overlap * solved[earlier, j]
+            variance = 1 / max(left[0, j], row.slab[j], 1e-5 * row.moments[0, j])
+            row.mean[j] = left[1, j] * variance
+            exponent[j], chance[j] = 0.5 * left[1, j] * row.mean[j], np.sqrt(variance * row.slab[j])
+    else:
         for j in range(size):
-            solved[count, j] /= root
-            sums[3, j] -= solved[count, j] ** 2
-            sums[4, j] -= solved[count, j] * score
-        factor[0, count], factor[1, count], members[count] = root, score, slot
-        count += 1
-    return count
+            prior = row.slab[j] ** 2 * (1 - beliefs.kinship**2)
+            a, b, c = left[0, j], left[0, size + j], left[2, j]
+            determinant = max(a * b - c * c, prior)
+            first = (b * left[1, j] - c * left[1, size + j]) / determinant
+            second = (a * left[1, size + j] - c * left[1, j]) / determinant
+            row.mean[j] = (first + second) / 2
+            exponent[j] = 0.5 * (first * left[1, j] + second * left[1, size + j])
+            chance[j] = np.sqrt(prior / determinant)
+    growth = beliefs.growth[steps // kinds] / (SLOTS - steps // kinds)
+    for j in range(size):
+        chance[j] *= growth * row.odds[j] * (beliefs.hub_shape + graph.children[j])
+    for step in range(0, steps, kinds):
+        chance[row.members[step, 1]] = 0.0
+    top = filled = 0.0
+    for j in range(size):
+        if exponent[j] > top and chance[j] > 0:
+            top = exponent[j]
+    for j in range(size):
+        chance[j] *= _decay(min(exponent[j] - top, 0.0))
+        filled += chance[j]
+    total = filled + _decay(-top)
+    for j in range(size):
+        chance[j] /= total
+    return filled / total
 
 
 @kernel(**_FAST)
-def _chances(i, skipped, beliefs, state, row):
-    parents, sums, together, children = state.parents[i], row.sums, state.together, state.children
-    count = _condition(parents, skipped, row)
-    odds, size = beliefs.odds[i], sums.shape[1]
-    growth = beliefs.growth[count] / (SLOTS - count)
+def _regress(i: int, steady: Steady, timed: Timed, beliefs: Beliefs, graph: Graph, row: Row) -> None:
+    """Set up gene i's regression on every candidate."""
+    size, width = len(row.odds), row.cross.shape[1]
+    kinship = beliefs.kinship if width > size else 0.0
     for j in range(size):
-        variance = 1 / (max(sums[3, j], 0.0) + sums[2, j])
-        sums[3, j] = sums[4, j] * variance
-        sums[4, j] *= 0.5 * sums[3, j]
-        sums[5, j] = growth * odds[j] * (beliefs.hub_shape + children[j]) * np.sqrt(variance * sums[2, j])
-    for slot in row.members[:count]:
-        other = parents[slot]
-        sums[5, other] = 0.0
-        if beliefs.pairing:
-            for j in range(size):
-                chance = children[other] * children[j] / len(state.parents)
-                sums[5, j] *= ((together[other, j] + beliefs.pairing) / (chance + beliefs.pairing)) ** (1/count)
-        if beliefs.chain != 1:
-            for j in state.parents[other]:
-                if j >= 0:
-                    sums[5, j] *= beliefs.chain
-            for j in range(size):
-                if children[j]:
-                    for t in range(SLOTS):
-                        if state.parents[j, t] == other:
-                            sums[5, j] *= beliefs.chain
-    top = 0.0
-    for j in range(size):
-        if sums[5, j] > 0 and sums[4, j] > top:
-            top = sums[4, j]
-    total = np.exp(-top)
-    for j in range(size):
-        sums[5, j] *= np.exp(np.float32(min(max(sums[4, j] - top, -80.0), 0.0)))
-        total += sums[5, j]
-    for j in range(size):
-        sums[5, j] /= total
+        row.odds[j] = beliefs.class_odds[beliefs.pair_class[i, j]] * beliefs.regulator_odds[j]
+        row.slab[j] = beliefs.target_slab[i] * beliefs.regulator_slab[j] / (1 - kinship**2)
+        row.moments[2, j] = -kinship * row.slab[j]
+    if i < size:
+        row.odds[i] = 0.0
+    if len(row.weight):
+        _moments(steady.levels, row.weight, row.target, 0, row)
+    if timed.values.shape[1]:
+        _moments(timed.drivers[timed.delay[i]], timed.precision[i], timed.values[i], width - size, row)
+    for slot in range(SLOTS):
+        if graph.parents[i, slot] >= 0:
+            _fill(i, slot, graph.parents[i, slot], steady, timed, row)
 
 
 @kernel(**_FAST)
-def _count(parents, slot, step, state):
-    parent = parents[slot]
-    if parent >= 0:
-        state.children[parent] += step
-        for other in parents:
-            if other >= 0 and other != parent:
-                state.together[parent, other] += step
-                state.together[other, parent] += step
+def _record(i: int, times: int, row: Row, tally: Tally) -> None:
+    for j in range(len(row.chance) if times else 0):
+        tally.probability[i, j] += times * row.chance[j]
+        tally.slope[i, j] += times * row.chance[j] * row.mean[j]
 
 
 @kernel(**_FAST)
-def _redraw_parents(i, evidence, beliefs, state, tally, row, rng):
-    parents, sums, cross = state.parents[i], row.sums, row.cross
-    size = sums.shape[1]
-    X, lagged, timed = state.response[:size], evidence.lagged[evidence.lag[i]], evidence.course_precision[i]
-    for j in range(size):
-        sums[0, j] = sums[1, j] = 0.0
-        sums[2, j] = beliefs.target_slab[i] * beliefs.regulator_slab[j]
-    _moments(X, row.weight, row.target, sums[0], sums[1])
-    _moments(lagged, timed, evidence.course[i], sums[0], sums[1])
+def _redraw_parents(
+    i: int, steady: Steady, timed: Timed, beliefs: Beliefs, graph: Graph, row: Row, tally: Tally, dice: Floats
+) -> None:
+    parents = graph.parents[i]
+    # Slots that stay empty one after another share their chances.
+    stale, draws, filled = True, 0, 0.0
+    for slot in range(SLOTS):
+        old, new, remainder = parents[slot], -1, dice[slot]
+        if old >= 0:
+            graph.children[old] -= 1
+        if old >= 0 or stale:
+            _record(i, draws, row, tally)
+            filled, draws = _chances(i, slot, beliefs, graph, row), 0
+        draws += 1
+        for j in range(len(row.chance) if remainder < filled else 0):
+            remainder -= row.chance[j]
+            if remainder < 0:
+                new = j
+                graph.children[new] += 1
+                break
+        parents[slot], stale = new, new >= 0
+        if new >= 0 and new != old:
+            _fill(i, slot, new, steady, timed, row)
+    _record(i, draws, row, tally)
+
+
+@kernel(**_FAST)
+def _redraw_slopes(i: int, graph: Graph, row: Row, normals: Singles) -> None:
+    slopes, members, size = graph.slopes, row.members, len(row.odds)
+    steps = _condition(graph.parents[i], -1, row)
+    for kind in range(len(slopes)):
+        for slot in range(SLOTS):
+            slopes[kind, i, slot] = 0.0
+    for step in range(steps - 1, -1, -1):
+        value = row.pivots[step, 1] + normals[step]
+        for later in range(step + 1, steps):
+            feature = members[later, 1]
+            value -= row.solved[step, feature] * slopes[feature // size, i, members[later, 0]]
+        slopes[members[step, 1] // size, i, members[step, 0]] = value / row.pivots[step, 0]
+
+
+@kernel(**_FAST)
+def _close_cycles(i: int, gain: Floats, graph: Graph, row: Row) -> float:
+    """Update the gain by rank one, and give the factor by which gene i's cycles amplify it."""
+    parents, slopes, reach, step = graph.parents[i], graph.slopes[0, i], row.reach, row.mean
+    free = 1.0
     for slot in range(SLOTS):
         if parents[slot] >= 0:
-            cross[slot] = 0.0
-            _cross(X, row.weight, parents[slot], row.scratch, cross[slot])
-            _cross(lagged, timed, parents[slot], row.scratch, cross[slot])
-    probability, weight = tally.probability[i], tally.weight[i]
-    current = False
+            free += slopes[slot] * reach[parents[slot]]
+    loop = min(max(free, 1 / _MOST_FEEDBACK), _MOST_FEEDBACK)
+    for j in range(len(gain)):
+        step[j] = -loop * gain[i, j]
+    step[i] += loop
     for slot in range(SLOTS):
-        old = parents[slot]
-        _count(parents, slot, -1, state)
-        if old >= 0 or not current:
-            _chances(i, slot, beliefs, state, row)
-            filled = sums[5].sum()
-        for j in range(size):
-            probability[j] += sums[5, j]
-            weight[j] += sums[5, j] * sums[3, j]
-        new, left = -1, rng.random()
-        if left < filled:
-            for j in range(size):
-                left -= sums[5, j]
-                if left < 0:
-                    new = j
-                    break
-        parents[slot], current = new, new < 0
-        _count(parents, slot, 1, state)
-        if new >= 0 and new != old:
-            cross[slot] = 0.0
-            _cross(X, row.weight, new, row.scratch, cross[slot])
-            _cross(lagged, timed, new, row.scratch, cross[slot])
-
-
-@kernel(**_FAST)
-def _redraw_weights(i, state, row, rng):
-    parents, weights, gain, reach = state.parents[i], state.weights[i], state.gain, row.reach
-    count = _condition(parents, -1, row)
-    weights[:] = 0.0
-    loop = 1.0
-    for a in range(count - 1, -1, -1):
-        value = row.factor[1, a] + rng.standard_normal()
-        for slot in row.members[a + 1 : count]:
-            value -= row.solved[a, parents[slot]] * weights[slot]
-        slot = row.members[a]
-        weights[slot] = value / row.factor[0, a]
-        loop += weights[slot] * reach[parents[slot]]
-    bounded = min(max(loop, 1 / MOST_FEEDBACK), MOST_FEEDBACK)
-    if bounded != loop:
-        for slot in row.members[:count]:
-            if abs(reach[parents[slot]]) > 1e-9:
-                weights[slot] *= (bounded - 1) / (loop - 1)
-    if i < len(gain) and state.response.shape[1]:
-        step = row.sums[3]
-        for j in range(len(gain)):
-            step[j] = -bounded * gain[i, j]
-        step[i] += bounded
-        for slot in row.members[:count]:
-            parent, weight = parents[slot], weights[slot]
-            for j in range(len(gain)):
-                step[j] += weight * gain[parent, j]
-        for g in range(len(gain)):
-            u = reach[g]
-            if abs(u) > 1e-9:
-                for j in range(len(gain)):
-                    gain[g, j] += u * step[j]
-    return bounded
-
-
-@kernel(**_FAST)
-def _attach(i, moved, evidence, state, row, normals, rng):
-    X, expected, scratch, slack = state.response, state.expected, row.scratch, evidence.slack
-    size, target, precision, push = X.shape[1], row.target, row.precision, evidence.push
-    scratch[:size] = 0.0
-    for slot in range(SLOTS):
-        parent, weight = state.parents[i, slot], np.float32(state.weights[i, slot])
+        parent = parents[slot]
         if parent >= 0:
-            for k in range(size):
-                scratch[k] += weight * X[parent, k]
-    noise = normals[int(rng.random() * (len(normals) - size)) :]
+            if loop != free and abs(reach[parent]) > 1e-9:
+                slopes[slot] *= (loop - 1) / (free - 1)
+            for j in range(len(gain)):
+                step[j] += slopes[slot] * gain[parent, j]
+    for g in range(len(gain)):
+        u = reach[g]
+        if abs(u) > 1e-9:
+            for j in range(len(gain)):
+                gain[g, j] += u * step[j]
+    return loop
+
+
+@kernel(**_FAST)
+def _attach(i: int, moved: int, steady: Steady, graph: Graph, row: Row, normals: Singles) -> None:
+    """Draw gene i's slack, and pass it on with the new regulation to the genes downstream."""
+    levels, change, size = steady.levels, row.scratch, steady.levels.shape[1]
+    loop = _close_cycles(i, steady.gain, graph, row) if i < len(steady.gain) else 1.0
     for k in range(size):
-        expected[i, k] = scratch[k] + push[i, k]
-        variance = slack[i, k] / (np.float32(1) + slack[i, k] * precision[k])
-        scratch[k] += variance * precision[k] * (target[k] - scratch[k]) + np.sqrt(variance) * noise[k]
+        change[k] = 0.0
+    for slot in range(SLOTS):
+        parent = graph.parents[i, slot]
+        if parent >= 0:
+            slope = np.float32(graph.slopes[0, i, slot])
+            for k in range(size):
+                change[k] += slope * levels[parent, k]
+            graph.slopes[0, i, slot] /= loop
+    for k in range(size):
+        steady.expected[i, k] = change[k] + steady.push[i, k]
+    for k in range(size):
+        variance = steady.slack[i, k] / (np.float32(1) + steady.slack[i, k] * row.certainty[k])
+        change[k] += (
+            variance * row.certainty[k] * (row.target[k] - change[k]) + np.sqrt(variance) * normals[k]
+        )
     for g in row.moved[:moved]:
         u = np.float32(row.reach[g])
         for k in range(size):
-            X[g, k] += u * scratch[k]
+            levels[g, k] += u * change[k]
 
 
 @kernel(**_FAST)
-def sweep(order, evidence, beliefs, state, tally, row, normals, rng):
-    for i in order:
-        moved = _detach(i, evidence, state, row)
-        _redraw_parents(i, evidence, beliefs, state, tally, row, rng)
-        loop = _redraw_weights(i, state, row, rng)
-        _attach(i, moved, evidence, state, row, normals, rng)
-        for slot in range(SLOTS):
-            state.weights[i, slot] /= loop
-
-
-def workspace(genes, regulators, experiments, moments):
-    def singles(size):
-        return np.zeros(size, np.float32)
-
-    return Row(np.zeros(genes), np.zeros(genes, np.int64), singles(experiments), singles(experiments), singles(experiments),
-        singles(max(experiments, moments)), np.zeros((SLOTS, regulators)), np.zeros((SLOTS, regulators)), np.zeros((2, SLOTS)),
-        np.zeros(SLOTS, np.int64), np.zeros((6, regulators)))
+def sweep(
+    order: Ints,
+    steady: Steady,
+    timed: Timed,
+    beliefs: Beliefs,
+    graph: Graph,
+    row: Row,
+    tally: Tally,
+    normals: Singles,
+    dice: Floats,
+) -> None:
+    """Redraw these genes in turn. Each has a row of uniform `dice`, whose last picks a run of `normals`."""
+    experiments = len(row.weight)
+    for turn, i in enumerate(order):
+        moved = _detach(i, steady, graph, row) if experiments else 0
+        _regress(i, steady, timed, beliefs, graph, row)
+        _redraw_parents(i, steady, timed, beliefs, graph, row, tally, dice[turn])
+        start = int(dice[turn, SLOTS] * (len(normals) - experiments - 2 * SLOTS))
+        _redraw_slopes(i, graph, row, normals[start + experiments :])
+        if experiments:
+            _attach(i, moved, steady, graph, row, normals[start:])
