@@ -90,7 +90,9 @@ class Prior(Immutable, Described):
         for low, high in pairwise([0, *target[1_000_000::1_000_000].tolist(), len(self.genes)]):
             own = slice(*np.searchsorted(target, np.array([low, high], dtype=target.dtype)))
             flipped = np.flatnonzero((regulator >= low) & (regulator < high))
-            flipped = flipped[np.argsort(regulator[flipped], kind="stable")]
+            # NumPy sorts numbers of 16 bits in linear time.
+            narrow = regulator[flipped].astype(np.min_scalar_type(len(self.genes)))
+            flipped = flipped[np.argsort(narrow, kind="stable")]
             mirrors = (regulator, target), (target, regulator), (confidence, confidence)
             if not all(np.array_equal(one[flipped], other[own]) for one, other in mirrors):
                 return True

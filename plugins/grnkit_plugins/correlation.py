@@ -18,7 +18,7 @@ class Correlation(Baseline):
 
     name = "correlation"
 
-    threshold: float | None = Field(None, gt=0, le=1)
+    threshold: float | None = Field(default=None, gt=0, le=1)
     """Select correlations from this size up. By default, what noise reaches once a regulator."""
 
     def check(self, data: Dataset) -> None:

@@ -27,7 +27,7 @@ class HeldOut(Evaluator):
     needs_truth = False
     headline = ("held_out_skill",)
 
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
     """How many times the method is run again. At most, once for each set of targets."""
 
     def evaluate(self, trial: Trial) -> Mapping[str, float]:

@@ -22,9 +22,9 @@ class Linear(Simulator):
 
     name = "linear"
 
-    snr: float | None = Field(None, gt=0)
+    snr: float | None = Field(default=None, gt=0)
     """The smallest singular value of the noise-free Y over the largest of E. By default 0.4."""
-    noise: float | None = Field(None, ge=0)
+    noise: float | None = Field(default=None, ge=0)
     """The standard deviation of E, in place of `snr`."""
 
     @model_validator(mode="after")

@@ -26,7 +26,7 @@ class LinkAccuracy(Evaluator):
     """All n² entries, or only the true off-diagonal links, for a reference that lists no non-links."""
     signs: bool = True
     """Whether a link must have the right sign. Never so if the reference or the network is unsigned."""
-    curve_points: int = Field(2_500, ge=2)
+    curve_points: int = Field(default=2_500, ge=2)
     """Longer curves are thinned to this many levels. The summaries always use every level."""
 
     def evaluate(self, trial: Trial) -> dict[str, float | Curve]:

@@ -28,9 +28,9 @@ class Module(NetworkSource):
 
     source: NetworkSource
     """The larger network, such as `{use: file, with: {path: yeast.tsv}}`."""
-    genes: int = Field(20, ge=2)
+    genes: int = Field(default=20, ge=2)
     """The number of genes."""
-    regulators: int = Field(1, ge=1)
+    regulators: int = Field(default=1, ge=1)
     """At least this many of the genes regulate another in the module."""
 
     @model_validator(mode="after")

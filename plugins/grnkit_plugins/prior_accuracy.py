@@ -25,7 +25,7 @@ class PriorAccuracy(Evaluator):
         "confident_non_links_held",
     )
 
-    threshold: float = Field(0.5, gt=0, le=1)
+    threshold: float = Field(default=0.5, gt=0, le=1)
     """The least confidence that counts as confident."""
 
     def evaluate(self, trial: Trial) -> dict[str, float]:

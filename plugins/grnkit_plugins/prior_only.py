@@ -17,7 +17,7 @@ class PriorOnly(Baseline):
     name = "prior-only"
     needs_prior = uses_prior = True
 
-    threshold: float = Field(0.7, gt=0, le=1)
+    threshold: float = Field(default=0.7, gt=0, le=1)
     """Select confidences from this up. The default is what STRING calls high confidence."""
 
     def infer(

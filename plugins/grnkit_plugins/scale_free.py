@@ -16,7 +16,7 @@ class ScaleFree(DrawnNetwork):
 
     name = "scale-free"
 
-    exponent: float = Field(2.0, ge=1.2, le=10)
+    exponent: float = Field(default=2.0, ge=1.2, le=10)
     """The share of regulators with k targets falls as k to minus this power. Lower gives larger hubs."""
 
     def out_degrees(self, regulators: int, links: int, rng: np.random.Generator) -> Ints:

@@ -21,7 +21,7 @@ class Synthetic(PriorSource):
 
     name = "synthetic"
 
-    accuracy: float = Field(0.9, ge=0, le=1)
+    accuracy: float = Field(default=0.9, ge=0, le=1)
     """1 marks just the true links, 0.5 says nothing, and below 0.5 the prior is inverted."""
 
     @property

@@ -20,11 +20,11 @@ class Trees(Baseline):
 
     name = "trees"
 
-    trees: int = Field(100, ge=1, le=100_000)
+    trees: int = Field(default=100, ge=1, le=100_000)
     """Trees for each gene. Time grows in proportion; GENIE3 itself grows 1,000."""
     forest: Literal["extra", "random"] = "extra"
     """Extra-Trees, which cut at random, or a random forest, which resamples and seeks the best cut."""
-    smallest_gain: float = Field(0.5, ge=0)
+    smallest_gain: float = Field(default=0.5, ge=0)
     """Stop at a split that cuts the sum of squares by less than this many variances. GENIE3 has 0."""
 
     def check(self, data: Dataset) -> None:

@@ -19,7 +19,7 @@ class Zscore(Baseline):
     name = "zscore"
     needs_targets = True
 
-    threshold: float | None = Field(None, gt=0)
+    threshold: float | None = Field(default=None, gt=0)
     """Select scores from this up. By default, what noise reaches once a regulator: 2.58 for 100 genes."""
 
     def check(self, data: Dataset) -> None:

@@ -217,3 +217,10 @@ def test_the_yeast_deletions(public_data):
     assert (data.scale, data.values.shape, pushes.shape) == ("log-fold-change", (50, 180), (50, 50))
     assert np.median(changes[pushes < 0]) == pytest.approx(-2.41, abs=0.01)
     assert "129 of 180 samples that perturb genes that were not measured" in data.left_out()[0]
+
+
+def test_a_batch_is_compared_with_its_own_controls_if_every_batch_has_some(read):
+    table = "gene,c1,s1,c2,s2\nA,8.5,6.5,9.5,9.5\nB,7.5,7,8.5,6\n"
+    design = "sample,target,batch\nc1,control,x\ns1,A,X\nc2,control,y\ns2,B,y\n"
+    assert read(table, design).changes().Y.tolist() == [[-2, 0], [-0.5, -2.5]]
+    assert read(table, design.replace("B,y", "B,z")).changes().Y.tolist() == [[-2.5, 0.5], [-1, -2]]

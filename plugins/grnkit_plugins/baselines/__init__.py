@@ -49,7 +49,7 @@ class Baseline(Method):
     uses_prior = False
     takes_missing = True
 
-    links: int | None = Field(None, ge=1)
+    links: int | None = Field(default=None, ge=1)
     """Select this many of the best links, and any tied with the last, in place of the method's rule."""
     regulators: tuple[str, ...] = ()
     """Only these genes may regulate. Names that were not measured are reported and skipped."""

@@ -43,13 +43,13 @@ class Convex(Method):
     name = "convex"
     needs_targets = True
 
-    zeta: float | None = Field(None, ge=0, le=1e100)
+    zeta: float | None = Field(default=None, ge=0, le=1e100)
     """Select the optimum at this penalty."""
-    links: int | None = Field(None, ge=0)
+    links: int | None = Field(default=None, ge=0)
     """Select the first network with this many off-diagonal links."""
     criterion: Literal["bic", "leave-one-out"] = "bic"
     """How the level is chosen when neither `zeta` nor `links` is given."""
-    path_links: int | None = Field(None, gt=0)
+    path_links: int | None = Field(default=None, gt=0)
     """Follow the path at least this far. By default to its end, or past 400 genes to 20 links a gene."""
     solver: Literal["path", "cvxpy"] = "path"
     """`cvxpy` solves one level directly and scores links by their size. Any constraint implies it."""

@@ -27,9 +27,9 @@ class Options(Method):
     the consensus of the best λ's folds. `auto` is `kfold` over 1, 2, 4 and 8."""
     grid: tuple[NonNegativeFloat, ...] = ()
     """Your own values of λ to search."""
-    folds: int = Field(10, ge=2)
+    folds: int = Field(default=10, ge=2)
     """The number of stratified folds."""
-    repeats: int = Field(1, ge=1)
+    repeats: int = Field(default=1, ge=1)
     """How many times the stratified folds are drawn."""
     rule: Rule = "model"
     """How a hidden reading is predicted: by the fitted model, or as the R package does."""
@@ -57,7 +57,7 @@ class Options(Method):
     """Allow only activating edges."""
     integer: bool = False
     """Make every variable an integer. `delta` and `lam` then default to 1."""
-    time_limit: float = Field(60.0, gt=0)
+    time_limit: float = Field(default=60.0, gt=0)
     """Seconds for all the integer solves together."""
     sources: tuple[str, ...] = ()
     """If given, every other node must have incoming edges."""
@@ -70,7 +70,7 @@ class Options(Method):
     prior_as: Literal["costs", "signs", "bounds"] = "costs"
     """A prior always lowers costs. With `signs` its signed links cannot take the other sign, and with
     `bounds` they must also be present, at least as large as their confidence."""
-    prior_weight: float = Field(0.8, ge=0, lt=1)
+    prior_weight: float = Field(default=0.8, ge=0, lt=1)
     """An edge costs 1 - `prior_weight` × its confidence."""
 
     @model_validator(mode="after")

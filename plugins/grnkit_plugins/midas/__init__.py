@@ -45,7 +45,7 @@ class Midas(DataGenerator):
 
     path: Path
     """The file, or a folder of them."""
-    files: str = Field("*", min_length=1)
+    files: str = Field(default="*", min_length=1)
     """In a folder, the pattern of the files to read. Each is a dataset of its own."""
     inhibitors: dict[str, Annotated[tuple[str, ...], BeforeValidator(_split_targets)]] = {}  # noqa: RUF012
     """Each inhibitor's targets, as in `{GSK690693: AKT, PD173074: []}`. `AKT` covers `AKT_pS473`."""

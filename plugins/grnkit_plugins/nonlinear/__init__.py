@@ -26,9 +26,9 @@ class Nonlinear(Simulator):
 
     name = "nonlinear"
 
-    intrinsic_noise: float = Field(0.05, ge=0, le=1)
+    intrinsic_noise: float = Field(default=0.05, ge=0, le=1)
     """The coefficient of the Langevin noise in mRNA and protein. 0 gives the plain ODE."""
-    measurement_noise: float = Field(1.0, ge=0, le=10)
+    measurement_noise: float = Field(default=1.0, ge=0, le=10)
     """A factor on the standard deviation of the log-normal microarray noise. 0 turns it off."""
 
     def generate(self, network: Network | None = None, rng: np.random.Generator | None = None) -> Dataset:

@@ -36,7 +36,7 @@ class Signalling(DataGenerator):
 
     name = "signalling"
 
-    knockdowns: int | None = Field(None, ge=0)
+    knockdowns: int | None = Field(default=None, ge=0)
     """Silence this many nodes, chosen at random, one per experiment. By default, every node."""
     targets: tuple[str, ...] = ()
     """The experiments by name, in place of `knockdowns`: `A` silences one node and `A+B` two."""
@@ -44,9 +44,9 @@ class Signalling(DataGenerator):
     """Whether to end with an experiment in which nothing is silenced."""
     series: bool = False
     """Give a time series of its natural length, and not steady states."""
-    time_points: int | None = Field(None, ge=2)
+    time_points: int | None = Field(default=None, ge=2)
     """Give a time series of this length, by repeating or dropping random time points."""
-    replicates: int = Field(1, ge=1)
+    replicates: int = Field(default=1, ge=1)
     """How many times each experiment is read."""
     unsigned: bool = False
     """Let every link activate."""

@@ -17,13 +17,13 @@ class Cascade(NetworkSource):
 
     name = "cascade"
 
-    genes: int = Field(10, ge=2)
+    genes: int = Field(default=10, ge=2)
     """The number of nodes."""
-    roots: int = Field(2, ge=1)
+    roots: int = Field(default=2, ge=1)
     """How many nodes have no parent."""
-    parents: int = Field(2, ge=1)
+    parents: int = Field(default=2, ge=1)
     """The most parents that a node has."""
-    activating: float = Field(0.5, ge=0, le=1)
+    activating: float = Field(default=0.5, ge=0, le=1)
     """The chance that a parent after the first activates."""
 
     @model_validator(mode="after")

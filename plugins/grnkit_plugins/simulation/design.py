@@ -74,21 +74,21 @@ class Simulator(DataGenerator):
     """For n genes: each once; n pairs, with one gene of one pair pushed the other way; or 2n pairs."""
     kind: Literal["knockdown", "knockout", "overexpression"] = "knockdown"
     """What is done to a perturbed gene."""
-    strength: float | None = Field(None, gt=0, le=100)
+    strength: float | None = Field(default=None, gt=0, le=100)
     """The share by which transcription falls or rises. By default 0.5; a knockout is always 1."""
-    perturbed: int | None = Field(None, ge=1)
+    perturbed: int | None = Field(default=None, ge=1)
     """Perturb only this many genes, chosen at random."""
     targets: tuple[str, ...] = ()
     """Perturb only these genes."""
     pushes: Matrix | None = None
     """Your own P in place of a design, genes × experiments: -0.5 halves transcription, -1 knocks out."""
-    replicates: int = Field(1, ge=1)
+    replicates: int = Field(default=1, ge=1)
     """How many times each experiment is run."""
-    controls: int = Field(0, ge=0)
+    controls: int = Field(default=0, ge=0)
     """Unperturbed samples, as noisy as the rest. With none, the unperturbed state is known exactly."""
     times: tuple[Annotated[NonNegativeFloat, Field(le=100_000)], ...] = ()
     """Sample at these times after the perturbation starts, and not at steady state."""
-    until: float | None = Field(None, gt=0)
+    until: float | None = Field(default=None, gt=0)
     """The time at which a time course's perturbation is lifted."""
 
     @model_validator(mode="after")

@@ -60,13 +60,13 @@ def own_rng(network: Network, purpose: str) -> np.random.Generator:
 class DrawnNetwork(NetworkSource):
     """A network with a given number of links, which a subclass shares out among the regulators."""
 
-    genes: int = Field(20, ge=2)
+    genes: int = Field(default=20, ge=2)
     """The number of genes."""
-    links: int | None = Field(None, ge=1)
+    links: int | None = Field(default=None, ge=1)
     """The number of links between different genes. By default 2.3 a gene, as in Studham et al. 2014."""
-    regulators: int | None = Field(None, ge=1)
+    regulators: int | None = Field(default=None, ge=1)
     """How many of the genes may regulate others. By default, all."""
-    activating: float = Field(0.5, ge=0, le=1)
+    activating: float = Field(default=0.5, ge=0, le=1)
     """The chance that a link activates."""
 
     @model_validator(mode="after")

@@ -40,7 +40,8 @@ class Table(Reader):
 
     CSV, TSV, gzipped or .xlsx, with genes in rows or in columns. The design has the columns `sample`
     and `target` (`A+B` for two; `control` or empty for none), and optionally `kind`, `strength`,
-    `condition`, `time` and `replicate`. Without one, samples have names such as `A`, `A_KO_rep2` or `WT`.
+    `condition`, `batch`, `time` and `replicate`. Without one, samples have names such as `A`, `A_KO_rep2`
+    or `WT`.
     """
 
     name = "table"

@@ -1,7 +1,7 @@
 """The design file: what was done to each sample."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ TARGET = (
     "knockdown",
     "knockout",
 )
-OPTIONAL = ("kind", "strength", "condition", "time", "replicate")
+OPTIONAL = ("kind", "strength", "condition", "batch", "time", "replicate")
 COLUMNS = (*SAMPLE, *TARGET, *OPTIONAL)
 
 _UNIT = {
@@ -87,7 +87,7 @@ class Design:
                 seen[sample.experiment, sample.time] += 1
                 sample = replace(sample, replicate=str(seen[sample.experiment, sample.time]))
             samples.append(sample)
-        return samples
+        return _batched(samples, self._text("batch"))
 
     def unused_columns(self) -> list[str]:
         return [name for k, name in enumerate(self.table.names) if name and k not in self.columns.values()]
@@ -151,6 +151,21 @@ class Design:
 
     def _error(self, row: int, name: str, problem: str) -> InputError:
         return self.table.error(self.table.rows[row].line, problem, self.columns[name])
+
+
+def _batched(samples: list[Sample], batches: Sequence[str]) -> list[Sample]:
+    """Split a condition by batch, if each of its batches has controls. A time series may span batches."""
+    controlled: defaultdict[str, defaultdict[str, bool]] = defaultdict(lambda: defaultdict(bool))
+    for sample, batch in zip(samples, batches, strict=True):
+        if sample.time is None:
+            controlled[sample.condition][batch.casefold()] |= sample.control
+    split = {condition for condition, has in controlled.items() if len(has) > 1 and all(has.values())}
+    return [
+        replace(sample, condition=f"{sample.condition} {batch.casefold()}".strip())
+        if sample.time is None and sample.condition in split
+        else sample
+        for sample, batch in zip(samples, batches, strict=True)
+    ]
 
 
 def _unmangled(name: str) -> str:

@@ -44,7 +44,9 @@ _DECORATIONS = [
 
 def is_control(label: str) -> bool:
     """Whether a label, whatever its replicate number, is a plain word for an unperturbed sample."""
-    return any(_CONTROL.fullmatch(column_key(name)) for name in bare_labels(label))
+    # The search spares a genome of names from being taken apart.
+    names = bare_labels(label) if _CONTROL.search(column_key(label)) else ()
+    return any(_CONTROL.fullmatch(column_key(name)) for name in names)
 
 
 def bare_labels(label: str) -> set[str]:
