@@ -44,7 +44,8 @@ def example_data(time_series: bool = False) -> Dataset:
     genes = tuple(f"gene{number}" for number in rng.permutation(size))
     order, links = rng.permutation(size), np.zeros((size, size))
     links[order[1:], order[np.arange(size - 1) // 3]] = rng.uniform(0.7, 0.9, size - 1)
-    samples, columns = [], []
+    samples: list[Sample] = []
+    columns = []
     for replicate in "12":
         for target in (*range(size), None):
             applied = () if target is None else (Perturbation(genes[target], "knockdown", 0.9),)
@@ -80,7 +81,7 @@ def _check(component: Component, example: Dataset) -> None:
     if not isinstance(getattr(component, "name", None), str):
         raise PluginError(f'{type(component).__name__} needs a name, as in: name = "my-plugin"')
     data, truth = replace(example, truth=None), example.truth and example.truth.aligned(example.genes)
-    prior = truth and Prior(data.genes, 0.9 * (truth.weights != 0))
+    prior = Prior(data.genes, 0.9 * (truth.weights != 0)) if truth else None
     inputs = (component, data, truth, prior)
     before = deepcopy(inputs)
     call = _caller(data, truth, prior)

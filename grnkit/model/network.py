@@ -32,7 +32,7 @@ class Edges(NamedTuple):
     weight: Floats
 
     def first(self, count: int) -> "Edges":
-        return self._make(column[:count] for column in self)
+        return Edges(self.regulator[:count], self.target[:count], self.score[:count], self.weight[:count])
 
 
 class Network(Immutable, Described):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from grnkit.errors import InputError
 from grnkit.model.arrays import Bools, Floats, Ints, frozen, no_shared_genes, positions, unique_names
@@ -147,7 +147,8 @@ def _is_tidy(links: Links) -> bool:
 
 def _tidy(links: Links, genes: tuple[str, ...]) -> Links:
     """Links checked and sorted by target, then regulator, with each pair once."""
-    target, regulator, confidence, sign = map(np.asarray, links)
+    columns: list[NDArray[Any]] = [np.asarray(column) for column in links]
+    target, regulator, confidence, sign = columns
     for wrong in np.flatnonzero(~((confidence >= 0) & (confidence <= 1)))[:1]:
         raise InputError(
             f"The prior's confidence in {genes[regulator[wrong]]} → {genes[target[wrong]]} is "
