@@ -6,6 +6,8 @@ from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from grnkit.errors import InputError
 from grnkit.recipe.plan import Plan
 from grnkit.recipe.schema import Recipe, load_recipe
@@ -51,6 +53,8 @@ def run_recipe(
         stack.enter_context(resources(cores))
         pool = stack.enter_context(closing(Pool(cores)))
         pool.start(0 if scheduler else max(unfinished))
+        # BLAS threads that wait for a core which a worker holds make small solves a hundred times slower.
+        stack.enter_context(threadpool_limits(1))
         examined = preflight(plan, materials, pool)
         executor: Executor = stack.enter_context(closing(_cluster(scheduler, plan))) if scheduler else pool
         if stack.enter_context(folder.locked()):
