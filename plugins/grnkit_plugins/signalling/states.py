@@ -23,8 +23,10 @@ def steady_states(links: Floats, silenced: Bools, unsigned: bool = False) -> Boo
     for component in networkx.topological_sort(components):
         nodes = list(components.nodes[component]["members"])
         waiting = ~silenced[nodes]
-        while (reached := waiting & (np.abs(votes[nodes]) @ states > 0)).any():
-            states[nodes] |= reached & (votes[nodes] @ states > 0)
+        parents = np.flatnonzero(votes[nodes].any(axis=0))
+        ballots = votes[np.ix_(nodes, parents)]
+        while (reached := waiting & (np.abs(ballots) @ states[parents] > 0)).any():
+            states[nodes] |= reached & (ballots @ states[parents] > 0)
             waiting &= ~reached
     return states
 
