@@ -1,7 +1,7 @@
 """The five kinds of component. Fields are recipe options; each kind has one verb."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -37,11 +37,7 @@ class Component(BaseModel):
     def input_files(self) -> Iterator[Path]:
         """The files and folders that the result depends on."""
         for _, value in self:
-            for item in value if isinstance(value, tuple | list) else [value]:
-                if isinstance(item, Path):
-                    yield item
-                elif isinstance(item, Component):
-                    yield from item.input_files()
+            yield from _paths(value)
 
     @classmethod
     def claims(cls, path: Path) -> int:
@@ -50,6 +46,18 @@ class Component(BaseModel):
         The highest claim wins, and gets the file as its option `path`.
         """
         return 0
+
+
+def _paths(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, Component):
+        yield from value.input_files()
+    elif isinstance(value, Mapping | BaseModel):
+        yield from _paths(list(dict(value).values()))
+    elif isinstance(value, tuple | list | Set):
+        for item in sorted(value, key=str) if isinstance(value, Set) else value:
+            yield from _paths(item)
 
 
 class NetworkSource(Component):
@@ -122,6 +130,10 @@ class Method(Component):
 
     def prepare(self, data: Dataset, prior: Prior | None) -> Prior | None:
         """Check the inputs and give the prior in the data's gene order, as the runner does before `infer`."""
+        if not isinstance(data, Dataset):
+            raise InputError("`data` must be a Dataset. Build one with Dataset.from_changes or from_series.")
+        if not isinstance(prior, Prior | None):
+            raise InputError("`prior` must be a Prior, as in Prior(data.genes, confidences).")
         self.check(data)
         if prior is None and self.needs_prior:
             raise InputError(f"The method {self.name} needs a prior, and none was given.")
@@ -154,7 +166,7 @@ class Trial:
 
 
 class Evaluator(Component):
-    """Scores a trial as named columns. A column `x_chance` is the chance level of `x`."""
+    """Scores a trial as named columns. `x_chance` is the chance level of the number or curve `x`."""
 
     needs_truth: ClassVar[bool] = True
     headline: ClassVar[tuple[str, ...]] = ()

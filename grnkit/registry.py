@@ -1,14 +1,11 @@
 """Finding components by name. Each plugin loads on its own, so that one failure spoils nothing else."""
 
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from hashlib import sha256
 from importlib.metadata import Distribution, entry_points
 from inspect import isabstract
 from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 
 import pluggy
@@ -16,9 +13,9 @@ import pluggy
 from grnkit import hookspecs
 from grnkit.components import Component, DataGenerator, Evaluator, Method, NetworkSource, PriorSource
 from grnkit.errors import InputError, PluginError, suggestion
+from grnkit.local_plugins import import_file
 
 DISTRIBUTION = "grnkit-framework"
-LOCAL_MODULES = "grnkit_local_"
 
 
 class Role(NamedTuple):
@@ -97,6 +94,8 @@ class Registry:
         matches = self.named(role, name)
         matches = [offer for offer in matches if offer.origin in self.preferred] or matches
         if len(matches) == 1:
+            if fault := fault_in_options(matches[0].kind):
+                raise InputError(fault)
             return matches[0].kind
         if matches:
             choices = " or ".join(f"'{offer.full_name}'" for offer in matches)
@@ -120,6 +119,16 @@ class Registry:
         return offer.full_name if offer and len(self.named(offer.role, kind.name)) > 1 else kind.name
 
 
+def fault_in_options(kind: type[Component]) -> str | None:
+    """Why pydantic cannot check a component's options. Asking takes time, so it waits until one is wanted."""
+    try:
+        kind.model_rebuild()
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        return f"The {role_of(kind).noun} {kind.name} has an option whose type cannot be used: {cause}"
+    return None
+
+
 @cache
 def installed() -> Registry:
     """The components of every entry point in the group `grnkit`."""
@@ -138,21 +147,6 @@ def own_first() -> Registry:
 def _name_and_version(distribution: Distribution) -> tuple[str, str]:
     metadata = distribution.metadata
     return metadata["Name"], metadata["Version"]
-
-
-def import_file(path: Path) -> ModuleType:
-    """Run a Python file as a module named after its contents, which workers can then import alike."""
-    source = path.read_bytes()
-    name = LOCAL_MODULES + sha256(source).hexdigest()[:16]
-    if name not in sys.modules:
-        sys.modules[name] = module = ModuleType(name)
-        module.__file__ = str(path)
-        try:
-            exec(compile(source, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
 
 
 def _offered(plugin: object) -> list[tuple[Role, type[Component]]]:
@@ -181,4 +175,6 @@ def _checked(answer: object, role: Role) -> Iterable[type[Component]]:
             raise PluginError(f'{kind.__name__} needs a name, as in: name = "{kind.__name__.lower()}"')
         if isabstract(kind):
             raise PluginError(f"{kind.__name__} must define {', '.join(sorted(kind.__abstractmethods__))}.")
+        for option in filter(partial(hasattr, role.base), kind.model_fields):
+            raise PluginError(f"The option '{option}' of {kind.__name__} hides an attribute. Rename it.")
         yield kind

@@ -100,12 +100,15 @@ def _check(component: Component, example: Dataset) -> None:
         order = np.random.default_rng(0).permutation(len(data.genes))
         shuffled = replace(data, genes=tuple(data.genes[row] for row in order), values=data.values[order])
         moved = _caller(shuffled, truth, prior)(component, 1).aligned(data.genes)
+        reseeded = _agreement(answer, call(component, 2))
         require(
-            _agreement(answer, moved) > 0.5 or _agreement(answer, call(component, 2)) < 0.9,
+            reseeded < 0.3 or _agreement(answer, moved) > reseeded / 2,
             "gave another network when the genes came in another order. Label it by `data.genes`.",
         )
         if component.uses_prior and prior and not component.needs_prior:
-            require(call(component, 1, prior).genes == data.genes, "gave other genes with a prior.")
+            twice = call(component, 1, prior), call(component, 1, prior)
+            require(_same(before, inputs), "changed the prior. Work on copies.")
+            require(_same(*twice), "gave two answers from one seed and prior. Draw only from `rng`.")
     elif isinstance(component, PriorSource):
         oriented(answer.confidence, "confidences")
     elif isinstance(component, DataGenerator) and component.needs_network and truth:
@@ -116,6 +119,8 @@ def _check(component: Component, example: Dataset) -> None:
     elif isinstance(component, Evaluator):
         numbers = [value for value in answer.values() if isinstance(value, float)]
         require(answer, "gave no scores for a perfect network.")
+        known = not component.headline or not answer.keys().isdisjoint(component.headline)
+        require(known, f"has the headline {component.headline}, but its columns are {tuple(answer)}.")
         require(not np.isinf(numbers).any(), "gave an infinite score. Give NaN for one that is undefined.")
         require(not numbers or np.isfinite(numbers).any(), "gave no finite score for a perfect network.")
 

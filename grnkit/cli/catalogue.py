@@ -14,7 +14,7 @@ KINDS = ("method", "evaluator", "prior", "data", "network")
 def plugins() -> None:
     """List the installed components, and any plugin that did not load."""
     from grnkit.reference import summary_line
-    from grnkit.registry import DISTRIBUTION, ROLES, installed
+    from grnkit.registry import DISTRIBUTION, ROLES, fault_in_options, installed
 
     registry = installed()
     for role in ROLES:
@@ -23,6 +23,7 @@ def plugins() -> None:
             origin = "" if offer.origin == DISTRIBUTION else f" [{offer.origin} {offer.version}]"
             click.echo(f"  {registry.address(offer.kind):<15} {summary_line(offer.kind)}{origin}")
     problems = [f"{f.plugin} ({f.origin}) did not load: {f.cause}" for f in registry.failures]
+    problems += filter(None, (fault_in_options(offer.kind) for offer in registry.offers))
     problems += dict.fromkeys(
         f"The name '{offer.kind.name}' clashes. Write {' or '.join(each.full_name for each in rivals)}."
         for offer in registry.offers

@@ -11,7 +11,7 @@ from time import monotonic
 
 import click
 
-from grnkit.io.cells import unguarded
+from grnkit.io.cells import rounded, unguarded
 from grnkit.result.answer import EDGES
 from grnkit.result.loader import Result
 from grnkit.runtime import Advance, resources
@@ -129,7 +129,7 @@ def _print_edges(result: Result) -> None:
 def _print_scores(result: Result) -> None:
     groups: dict[tuple[str, ...], dict[str, str]] = {}
     for row in _read(result, "summary.tsv"):
-        text = f"{float(row['mean']):.3f}" + (f" ± {float(row['margin']):.3f}" if row["margin"] else "")
+        text = rounded(float(row["mean"])) + (f" ± {rounded(float(row['margin']))}" if row["margin"] else "")
         text += f" (chance {float(row['chance']):.3f})" if row["chance"] and result.manifest["answer"] else ""
         groups.setdefault((row["data"], row["method"], row["prior"]), {})[row["measure"]] = text
     if groups:

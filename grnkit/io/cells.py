@@ -31,5 +31,16 @@ def cell(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if _SEPARATORS.search(text) else text
 
 
+def rounded(value: float) -> str:
+    """For people to read: three decimals, or three digits of a tiny or huge number. NaN is empty."""
+    return (
+        ""
+        if value != value
+        else f"{value:.3f}"
+        if not value or 0.001 <= abs(value) < 1000
+        else f"{value:.3g}"
+    )
+
+
 def line(values: Iterable[object]) -> str:
     return "\t".join(map(cell, values)) + "\n"

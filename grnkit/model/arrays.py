@@ -28,6 +28,33 @@ def frozen(values: ArrayLike, what: str, shape: tuple[int, ...], dtype: DTypeLik
     return array
 
 
+def frame_labels(values: object, axis: int) -> list[str] | None:
+    """The names along one axis of a data frame, or None if it has none or is a plain array."""
+    axes = getattr(values, "axes", ())
+    named = len(axes) == 2 and not np.array_equal(axes[axis], np.arange(len(axes[axis])))
+    return list(map(str, axes[axis])) if named else None
+
+
+def in_order(values: ArrayLike, what: str, *wanted: Sequence[str] | None) -> ArrayLike:
+    """A data frame's values in the order of these names for each axis. Wholly other names go by position."""
+    ordered = values
+    for axis, names in enumerate(wanted):
+        labels = frame_labels(values, axis)
+        if names and labels and labels != list(names) and ((places := positions(names, labels)) >= 0).any():
+            if len(set(labels)) < len(labels) or (places < 0).any():
+                odd = [name for name, k in zip(names, places, strict=True) if k < 0 or labels.count(name) > 1]
+                raise InputError(
+                    f"{what} must have one {('row', 'column')[axis]} for each name, but lacks or repeats "
+                    f"{listing(odd or labels)}. Reindex it, or pass a plain array."
+                )
+            ordered = np.take(np.asarray(ordered), places, axis)
+    return ordered
+
+
+def sentences(notes: Iterable[str]) -> tuple[str, ...]:
+    return (notes,) if isinstance(notes, str) else tuple(notes)
+
+
 def unique_names(names: Iterable[object], what: str) -> tuple[str, ...]:
     labels = tuple(map(str, names))
     if len(set(labels)) < len(labels):

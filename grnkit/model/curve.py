@@ -9,7 +9,7 @@ from grnkit.model.arrays import Floats, frozen
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """y against ascending x. The report averages the curves of one name over repeats."""
+    """y against x, kept in ascending order of x. The report averages the curves of one name over repeats."""
 
     x: Floats
     y: Floats
@@ -18,4 +18,8 @@ class Curve:
 
     def __post_init__(self) -> None:
         shape = (np.size(self.x),)
-        vars(self).update(x=frozen(self.x, "A curve's x", shape), y=frozen(self.y, "A curve's y", shape))
+        x, y = frozen(self.x, "A curve's x", shape), frozen(self.y, "A curve's y", shape)
+        if (x[1:] < x[:-1]).any():
+            order = np.argsort(x, kind="stable")
+            x, y = frozen(x[order], "x", shape), frozen(y[order], "y", shape)
+        vars(self).update(x=x, y=y)

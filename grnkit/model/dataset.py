@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grnkit.errors import InputError, listing, suggestion
-from grnkit.model.arrays import Bools, Floats, frozen, numbered_genes, unique_names
+from grnkit.model.arrays import (
+    Bools,
+    Floats,
+    frame_labels,
+    frozen,
+    in_order,
+    numbered_genes,
+    sentences,
+    unique_names,
+)
 from grnkit.model.design import Perturbation, Sample
 from grnkit.model.display import Described
 from grnkit.model.network import Network
@@ -53,8 +62,12 @@ class Dataset(Described):
 
     def __post_init__(self) -> None:
         genes, samples = unique_names(self.genes, "gene"), tuple(self.samples)
-        unique_names((sample.name for sample in samples), "sample")
-        values = frozen(self.values, "The data (genes × samples)", (len(genes), len(samples)))
+        names = unique_names((sample.name for sample in samples), "sample")
+        values = frozen(
+            in_order(self.values, "The data", genes, names),
+            "The data (genes × samples)",
+            (len(genes), len(samples)),
+        )
         if self.scale not in SCALES:
             raise InputError(f"'{self.scale}' is not a scale. {suggestion(self.scale, SCALES)}")
         if len(genes) < 2 or not samples:
@@ -65,7 +78,7 @@ class Dataset(Described):
                 f"Gene {genes[row]} is infinite in sample {samples[column].name}. "
                 "Leave it empty, or add a pseudocount before taking logs."
             )
-        vars(self).update(genes=genes, samples=samples, values=values, notes=tuple(self.notes))
+        vars(self).update(genes=genes, samples=samples, values=values, notes=sentences(self.notes))
 
     @classmethod
     def from_changes(cls, Y: ArrayLike, P: ArrayLike, genes: Sequence[str] | None = None) -> Self:
@@ -73,7 +86,8 @@ class Dataset(Described):
         shape = np.shape(Y)
         if len(shape) != 2:
             raise InputError(f"Y must be genes × experiments, but its shape is {shape}.")
-        names = numbered_genes(shape[0]) if genes is None else unique_names(genes, "gene")
+        names = _genes_of(Y, genes)
+        Y, P = in_order(Y, "Y", names), in_order(P, "P", names, frame_labels(Y, 1))
         pushes = frozen(P, "P (genes × experiments)", (len(names), shape[1]))
         if not np.isfinite(pushes).all():
             raise InputError("P has missing or infinite entries. Use 0 for a gene that is not perturbed.")
@@ -103,15 +117,18 @@ class Dataset(Described):
         shape = np.shape(x)
         if len(shape) not in (2, 3):
             raise InputError(f"x must be node × experiment × time, but its shape is {shape}.")
-        names = numbered_genes(shape[0]) if genes is None else unique_names(genes, "gene")
+        names = _genes_of(x, genes)
+        x, silenced = in_order(x, "x", names), in_order(silenced, "silenced", names, frame_labels(x, 1))
         levels = frozen(x, "x (node × experiment × time)", (len(names), *shape[1:]))
-        off = frozen(silenced, "silenced (node × experiment)", levels.shape[:2], bool)
+        off = frozen(silenced, "silenced (node × experiment)", levels.shape[:2])
+        if np.isnan(off).any():
+            raise InputError("`silenced` has missing entries. Use False for a node that is not silenced.")
         moments: list[float | None] = [None]
         if len(shape) == 3:
             moments = frozen(range(shape[2]) if times is None else times, "times", shape[2:]).tolist()
         samples = []
         repeats: defaultdict[bytes, int] = defaultdict(int)
-        for column, mask in enumerate(off.T):
+        for column, mask in enumerate(off.T != 0):
             applied = tuple(Perturbation(names[row]) for row in np.flatnonzero(mask))
             # Columns that silence the same nodes are different experiments, such as two stimuli.
             repeats[mask.tobytes()] += 1
@@ -239,3 +256,8 @@ class Dataset(Described):
             "scale": self.scale,
             "missing values": f"{np.isnan(self.values).sum():,}",
         }
+
+
+def _genes_of(values: ArrayLike, genes: Sequence[str] | None) -> tuple[str, ...]:
+    genes = frame_labels(values, 0) if genes is None else genes
+    return numbered_genes(np.shape(values)[0]) if genes is None else unique_names(genes, "gene")

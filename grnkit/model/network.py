@@ -8,7 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grnkit.errors import InputError, listing
-from grnkit.model.arrays import Floats, Ints, frozen, no_shared_genes, positions, unique_names
+from grnkit.model.arrays import (
+    Floats,
+    Ints,
+    frozen,
+    in_order,
+    no_shared_genes,
+    positions,
+    sentences,
+    unique_names,
+)
 from grnkit.model.curve import Curve
 from grnkit.model.design import Kind, Perturbation
 from grnkit.model.display import Described
@@ -63,6 +72,8 @@ class Network(Immutable, Described):
         if regulators is not None and (strangers := set(self.regulators) - set(self.genes)):
             raise InputError(f"These regulators are not among the genes: {listing(sorted(strangers))}.")
         shape = (len(self.genes), len(self.regulators))
+        weights = in_order(weights, "weights", self.genes, self.regulators)
+        scores = None if scores is None else in_order(scores, "scores", self.genes, self.regulators)
         self.weight_columns: Floats = frozen(weights, "weights [target, regulator]", shape)
         self.score_columns: Floats = frozen(
             np.abs(self.weight_columns) if scores is None else scores, "scores [target, regulator]", shape
@@ -71,7 +82,7 @@ class Network(Immutable, Described):
             raise InputError("A network's weights and scores must be finite, but some are NaN or infinite.")
         self.path, self.response, self.signed = path, response, signed
         self.details = dict(details or {})
-        self.name, self.notes = name, tuple(notes)
+        self.name, self.notes = name, sentences(notes)
 
     @cached_property
     def regulator_rows(self) -> Ints:

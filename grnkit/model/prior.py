@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grnkit.errors import InputError
-from grnkit.model.arrays import Bools, Floats, Ints, frozen, no_shared_genes, positions, unique_names
+from grnkit.model.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    frozen,
+    in_order,
+    no_shared_genes,
+    positions,
+    sentences,
+    unique_names,
+)
 from grnkit.model.display import Described
 from grnkit.model.immutable import Immutable
 
@@ -46,12 +56,12 @@ class Prior(Immutable, Described):
     ) -> None:
         self.genes = unique_names(genes, "gene")
         size = len(self.genes)
-        links = confidence if isinstance(confidence, Links) else _matrix_links(confidence, signs, size)
+        links = confidence if isinstance(confidence, Links) else _matrix_links(confidence, signs, self.genes)
         self.links = _tidy(links, self.genes)
         self.known: Bools = frozen(np.ones(size) if known is None else known, "known", (size,), bool)
         self.parts = tuple(parts)
         self.name = name
-        self.notes = tuple(notes)
+        self.notes = sentences(notes)
 
     @cached_property
     def confidence(self) -> Floats:
@@ -126,13 +136,14 @@ class Prior(Immutable, Described):
         }
 
 
-def _matrix_links(confidence: ArrayLike, signs: ArrayLike | None, size: int) -> Links:
-    matrix = frozen(confidence, "The prior's confidence", (size, size))
+def _matrix_links(confidence: ArrayLike, signs: ArrayLike | None, genes: tuple[str, ...]) -> Links:
+    def square(values: ArrayLike, what: str) -> Floats:
+        return frozen(in_order(values, what, genes, genes), what, (len(genes), len(genes)))
+
+    matrix = square(confidence, "The prior's confidence")
     pairs = np.nonzero(matrix)
-    sign = (
-        np.zeros(len(pairs[0])) if signs is None else frozen(signs, "The prior's signs", matrix.shape)[pairs]
-    )
-    return Links(pairs[0], pairs[1], matrix[pairs], np.sign(sign).astype(np.int8))
+    sign = np.zeros(len(pairs[0])) if signs is None else square(signs, "The prior's signs")[pairs]
+    return Links(pairs[0], pairs[1], matrix[pairs], np.sign(np.nan_to_num(sign)).astype(np.int8))
 
 
 def _is_tidy(links: Links) -> bool:

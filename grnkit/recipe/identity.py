@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from grnkit.components import Component
+from grnkit.local_plugins import LOCAL_MODULES, with_helpers
 from grnkit.recipe.options import plain
 from grnkit.registry import Registry
 
@@ -39,6 +40,8 @@ def files_under(path: Path) -> Iterator[Path]:
 def source_digest(package: str) -> str:
     """A digest of all the Python source of a top-level package or module."""
     module = sys.modules.get(package) or import_module(package)
+    if package.startswith(LOCAL_MODULES):
+        return digest(*map(checksum, with_helpers(Path(str(module.__file__)))))
     folders = map(Path, getattr(module, "__path__", []))
     files = [file for folder in folders for file in sorted(folder.rglob("*.py"))]
     return digest(*map(checksum, files or [Path(str(module.__file__))]))

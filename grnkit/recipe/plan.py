@@ -9,6 +9,7 @@ from typing import Any, cast
 from grnkit.components import DataGenerator, Method, PriorSource
 from grnkit.contracts import split_datasets
 from grnkit.errors import InputError
+from grnkit.local_plugins import with_helpers
 from grnkit.recipe.identity import Fingerprints, digest, seed_identity
 from grnkit.recipe.schema import Entry, Recipe
 from grnkit.recipe.tasks import Case, Step, Task, Variant
@@ -16,6 +17,7 @@ from grnkit.registry import DATA, EVALUATORS, METHODS, NETWORKS, PRIORS, ROLES, 
 
 MOST_TASKS = 2_000_000
 MOST_EVALUATORS = 100
+MOST_LEVELS_TRIED = 50
 
 
 class Plan:
@@ -60,7 +62,7 @@ class Plan:
                 yield from self._variants(entry, point)
 
     def simulated_cases(self, firsts: bool = False) -> Iterator[Case]:
-        """`firsts`, here and below, gives only the first step of each entry."""
+        """`firsts`, here and below, gives only the first step of each entry, or of a method's levels."""
         simulators = list(filter(_simulates, self.recipe.entries[DATA]))
         for network in self._steps(self.recipe.entries[NETWORKS], self._root, firsts):
             for step in self._steps(simulators, network.seed, firsts):
@@ -83,7 +85,8 @@ class Plan:
         priors = (variant for variant in self.variants(PRIORS) if simulators or variant.component.needs_truth)
         networks = self.variants(NETWORKS) if simulators else ()
         variants = chain(networks, simulators, priors, self.variants(METHODS), self.evaluators)
-        return {*self.recipe.plugins, *(path for each in variants for path in each.component.input_files())}
+        code = chain.from_iterable(map(with_helpers, self.recipe.plugins))
+        return {*code, *(path for each in variants for path in each.component.input_files())}
 
     def tasks_on(self, case: Case, firsts: bool = False) -> Iterator[Task]:
         def task(method: Step[Method], prior: Step[PriorSource] | None, control: Task | None) -> Task:
@@ -112,7 +115,8 @@ class Plan:
 
     def _repeats(self, entries: list[Entry], firsts: bool) -> Iterator[tuple[Variant[Any], int]]:
         for entry in entries:
-            for point in range(1 if firsts else entry.grid_size):
+            tried = MOST_LEVELS_TRIED if entry.role == METHODS else 1
+            for point in range(min(tried, entry.grid_size) if firsts else entry.grid_size):
                 for variant in self._variants(entry, point):
                     for repeat in range(1 if firsts else entry.repeat):
                         yield variant, repeat + 1

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,12 @@ from grnkit.errors import InputError, suggestion
 from grnkit.recipe.document import Node, read_document, with_variables
 from grnkit.recipe.options import build, missing_file, named_kind, option_nodes, plain
 from grnkit.recipe.shipped import shipped_recipes
-from grnkit.registry import DATA, EVALUATORS, METHODS, ROLES, Registry, Role, installed, own_first
+from grnkit.registry import DATA, EVALUATORS, METHODS, PRIORS, ROLES, Registry, Role, installed, own_first
 
 FORMAT = 1
 SETTINGS = ("recipe", "title", "description", "seed", "variables", "plugins", "timeout", "save")
 ENTRY_KEYS = ("use", "with", "sweep", "repeat", "label", "when")
+NO_PRIOR = "none"
 SAVABLE = ("networks", "curves")
 
 
@@ -50,6 +52,11 @@ class Entry:
     def values(self, component: Component, options: Mapping[str, object]) -> dict[str, Any]:
         """Some of a component's options, as a recipe would give them."""
         return {key: plain(getattr(component, key), str, self.registry.address) for key in options}
+
+    @cached_property
+    def short_label(self) -> str:
+        options = {key: getattr(self.component(0), key) for key in self.fixed}
+        return titled(self.label, plain(options, lambda path: path.name, self.registry.address))
 
     def written_out(self) -> dict[str, Any]:
         sweep, stride = {}, self.grid_size
@@ -154,19 +161,26 @@ def _seconds(node: Node) -> float:
 
 def _entries(section: Node, role: Role, registry: Registry) -> list[Entry]:
     entries = [entry for node in section.items() if (entry := _entry(node, role, registry))]
-    uses = Counter(entry.label for entry in entries)
-    entries = [_told_apart(entry) if uses[entry.label] > 1 else entry for entry in entries]
+    entries = [
+        _told_apart(entry, [each for each in entries if each.label == entry.label]) for entry in entries
+    ]
     labels: set[str] = set()
     for entry in entries:
         if entry.label in labels:
             raise entry.node.error(f"Two entries are called '{entry.label}'. Give each its own `label`.")
+        if role == PRIORS and entry.label == NO_PRIOR:
+            raise entry.node.error(f"'{NO_PRIOR}' is the no-prior control's label. Choose another `label`.")
         labels.add(entry.label)
     return entries
 
 
-def _told_apart(entry: Entry) -> Entry:
-    options = entry.values(entry.component(0), entry.fixed)
-    return replace(entry, label=titled(entry.label, options))
+def _told_apart(entry: Entry, namesakes: list[Entry]) -> Entry:
+    """Label an entry with its options. A file's name stands for its path, if that is enough."""
+    if len(namesakes) == 1:
+        return entry
+    short = [each.short_label for each in namesakes]
+    whole = titled(entry.label, entry.values(entry.component(0), entry.fixed))
+    return replace(entry, label=entry.short_label if len(set(short)) == len(short) else whole)
 
 
 def titled(label: str, options: Mapping[str, object]) -> str:

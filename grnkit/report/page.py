@@ -3,12 +3,12 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from itertools import islice
-from math import isnan
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from grnkit.io.cells import rounded
 from grnkit.report import charts, drawing
 from grnkit.report.canvas import Picture, styled, words
 from grnkit.result.answer import Answer
@@ -22,9 +22,7 @@ _environment = Environment(
     loader=PackageLoader("grnkit.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _environment.filters |= {
-    "number": lambda value: (
-        "" if isnan(value) else f"{value:.3f}" if 0.01 <= abs(value) < 100 else f"{value:.3g}"
-    ),
+    "number": rounded,
     "thousands": "{:,}".format,
     "words": words,
     "base64": lambda content: b64encode(content).decode(),
@@ -45,8 +43,8 @@ def write_report(
     with styled():
         drawn = [drawing.network_picture(answer.network)] if answer else []
         covered = [drawing.coverage_picture(answer.prior, answer.network)] if answer and answer.prior else []
-        makers = (charts.by_axis, charts.mean_curves, charts.overview)
-        figures = [*islice((each for make in makers for each in make(summary)), MOST_PICTURES)]
+        made = list(islice(charts.figures(summary), MOST_PICTURES))
+    figures = [each for each in made if isinstance(each, Picture)]
     pictures: dict[str, Picture] = {}
     for each in (*drawn, *covered, *figures):
         pictures[each.name if each.name and each.name not in pictures else f"figure-{len(pictures)}"] = each
@@ -63,6 +61,7 @@ def write_report(
         drawn=drawn,
         covered=covered,
         figures=figures,
+        crowded=[each for each in made if isinstance(each, str)],
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from grnkit.io.cells import line
 from grnkit.recipe.plan import Plan
+from grnkit.recipe.schema import NO_PRIOR
 from grnkit.recipe.tasks import Step, Task
 from grnkit.registry import DATA, METHODS, NETWORKS, PRIORS, Role
 from grnkit.run.cache import Cache
 from grnkit.run.outcome import Outcome
 
-NO_PRIOR = "none"
 CURVES_HEADER = ("task", "curve", "x", "y")
 
 

@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterator
 from itertools import zip_longest
 from math import isfinite, log10
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from grnkit.io.cells import line
 from grnkit.recipe.plan import Plan
-from grnkit.recipe.schema import titled
+from grnkit.recipe.schema import NO_PRIOR, titled
 from grnkit.recipe.tasks import Step
 from grnkit.registry import NETWORKS
-from grnkit.result.rows import NO_PRIOR, Row
+from grnkit.result.rows import Row
 from grnkit.result.tally import MeanCurve, Tally
 
 MOST_CELLS = 2_000
@@ -30,6 +30,10 @@ class Group(NamedTuple):
     prior: str
 
 
+Cells: TypeAlias = dict[tuple[Group, Any], Tally]
+"""A tally for each group at each level of an axis."""
+
+
 class Failure(NamedTuple):
     task: int
     title: str
@@ -43,8 +47,9 @@ class Summary:
         self.failures: list[Failure] = []
         self.notes: Counter[str] = Counter()
         self.curves: dict[str, dict[Group, MeanCurve]] = {}
-        self._views: dict[str, dict[tuple[Group, Any], Tally] | None] = {}
+        self._views: dict[str, Cells | None] = {}
         self._evaluator_of: dict[str, str] = {}
+        self._finite: Counter[tuple[str, bool]] = Counter()
         self._network: Hashable = None
         self._unsettled: set[Tally] = set()
         self._names_networks = sum(entry.grid_size for entry in plan.recipe.entries[NETWORKS]) > 1
@@ -61,7 +66,7 @@ class Summary:
             ]
             return
         self._evaluator_of |= outcome.headline
-        network = outcome.dataset or case.data.key if case.imported else case.network and case.network.key
+        network = outcome.unit
         if network != self._network and not case.imported:
             while self._unsettled:
                 self._unsettled.pop().settle()
@@ -70,7 +75,10 @@ class Summary:
         values = {
             name: v for name in names if isinstance(v := outcome.values.get(name), float) and isfinite(v)
         }
-        for view, group, level in self._places(row):
+        self._finite.update((name, name in values) for name in outcome.headline)
+        if isinstance(snr := outcome.values.get(SNR), float) and 0 < snr < float("inf"):
+            values[SNR] = snr
+        for view, group, level in self._places(row, values.get(SNR)):
             if (cells := self._views.setdefault(view, {})) is not None:
                 tally = cells.get((group, level)) or cells.setdefault((group, level), Tally())
                 tally.add(network, values)
@@ -95,6 +103,16 @@ class Summary:
         return measures
 
     @property
+    def gaps(self) -> list[str]:
+        """A sentence for each score whose means leave some tasks out."""
+        counts = ((name, self._finite[name, False], self._finite[name, True]) for name in self.headline)
+        return [
+            f"{name} is undefined or infinite in {lost:,} of {lost + kept:,} tasks. Its means leave them out."
+            for name, lost, kept in counts
+            if lost and kept
+        ]
+
+    @property
     def headline(self) -> list[str]:
         """All the headline scores, starting with each evaluator's first."""
         return [name for rank in zip_longest(*self.measures.values()) for name in rank if name]
@@ -106,7 +124,7 @@ class Summary:
             cells = self._views.get("entries") or {}
         return {group: tally for (group, _), tally in cells.items()}
 
-    def axes(self) -> Iterator[tuple[str, dict[tuple[Group, Any], Tally]]]:
+    def axes(self) -> Iterator[tuple[str, Cells]]:
         """Each swept option, and the SNR, with a tally for each group at each level."""
         for view, cells in self._views.items():
             if view not in ("levels", "entries") and cells and len({level for _, level in cells}) > 1:
@@ -129,7 +147,7 @@ class Summary:
                             line([*group, name, *score, chance and chance.mean, *(gain or [None] * 2)[:2]])
                         )
 
-    def _places(self, row: Row) -> Iterator[tuple[str, Group, Any]]:
+    def _places(self, row: Row, snr: float | None) -> Iterator[tuple[str, Group, Any]]:
         task = row.task
         plain = self._group(row)
         yield "levels", plain._replace(data=self._data(row, "", task.case.data.variant.title)), None
@@ -139,7 +157,7 @@ class Summary:
             for option, level in step.variant.levels.items() if step else ():
                 axis = f"{role.column}.{option}"
                 yield axis, self._group(row, axis), level if isinstance(level, float | int) else str(level)
-        if isinstance(snr := row.outcome.values.get(SNR), float) and 0 < snr < float("inf"):
+        if snr:
             yield SNR, plain, 10 ** (round(SNR_BINS_PER_DECADE * log10(snr)) / SNR_BINS_PER_DECADE)
 
     def _group(self, row: Row, axis: str = "") -> Group:

@@ -96,7 +96,7 @@ def _manifest(plan: Plan, summary: Summary, answer: Answer | None) -> dict[str, 
         "links": answer and answer.network.link_count,
         "headline": summary.headline,
         "failures": [failure._asdict() for failure in summary.failures],
-        "notes": list(summary.notes),
+        "notes": [*summary.gaps, *summary.notes],
         "versions": {"python": platform.python_version()} | versions | {o.origin: o.version for o in offers},
         "inputs": {str(path): known for path, known in plan.fingerprints.inputs.items()},
     }

@@ -11,9 +11,9 @@ from uuid import uuid4
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 
 from grnkit.errors import GrnkitError, InputError
+from grnkit.local_plugins import LOCAL_MODULES
 from grnkit.recipe.identity import files_under, source_digest
 from grnkit.recipe.plan import Plan
-from grnkit.registry import LOCAL_MODULES
 from grnkit.run.batch import SHIPPED_ROOT, Batch, Parcel, located
 from grnkit.run.outcome import Outcome, Reply
 from grnkit.run.supervisor import Pool

@@ -3,7 +3,10 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
 
 from grnkit import contracts
 from grnkit.components import NetworkSource, PriorSource
@@ -33,6 +36,15 @@ class Materials:
 
     def dataset(self, case: Case) -> Blinded:
         return self._remembered(case.key, lambda: self._dataset(case))
+
+    def unit(self, case: Case) -> str:
+        """Names a simulation's network by its content, since a repeated file gives the same one again."""
+        if case.imported or not case.network:
+            return self.dataset(case).data.name or case.data.key
+        links = self._network(case.network, None).selected
+        return self._remembered(
+            ("unit", case.network.key), lambda: sha256(np.array(links).data).hexdigest()[:16]
+        )
 
     def prior(self, case: Case, step: Step[PriorSource]) -> Prior:
         data, truth = self.dataset(case)

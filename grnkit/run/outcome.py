@@ -19,6 +19,8 @@ class Outcome:
     controlled: bool = False
     """Whether the evaluators saw the no-prior control."""
     dataset: str = ""
+    unit: str = ""
+    """Equal for the tasks on one network, which are not independent."""
     values: dict[str, float | str] = field(default_factory=dict)
     headline: dict[str, str] = field(default_factory=dict)
     """The values that summaries show, each with its evaluator."""

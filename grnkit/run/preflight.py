@@ -10,6 +10,7 @@ from grnkit.checks import Finding, examine
 from grnkit.errors import InputError, PluginError
 from grnkit.recipe.plan import Plan
 from grnkit.recipe.tasks import Case
+from grnkit.registry import METHODS, PRIORS
 from grnkit.run.batch import Batch
 from grnkit.run.materials import Materials
 from grnkit.run.outcome import Outcome
@@ -53,6 +54,8 @@ def preflight(plan: Plan, materials: Materials, pool: Pool) -> list[Examined]:
                 f"The evaluator {evaluator.label} needs a reference network, and the data bring none. "
                 "Give one under `networks`, as in {use: file, with: {path: reference.tsv}}."
             )
+    if plan.size(PRIORS) and not any(method.component.uses_prior for method in plan.variants(METHODS)):
+        logger.warning("None of the methods takes a prior, so `priors` has no effect.")
     _probe_simulations(plan, pool)
     return examined
 

@@ -6,6 +6,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from contextvars import copy_context
@@ -182,6 +183,8 @@ class Pool:
         from joblib import Parallel, delayed
 
         context = copy_context()
+        # After Ctrl-C, joblib would advise on the tasks that were dropped.
+        warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")
 
         def answered(batch: Batch, parcel: Parcel) -> tuple[Batch, list[Reply]]:
             return batch, context.copy().run(self.run, parcel)

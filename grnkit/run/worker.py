@@ -13,7 +13,7 @@ from threading import Lock, Thread
 from time import monotonic
 from typing import BinaryIO
 
-from grnkit.registry import import_file
+from grnkit.local_plugins import import_file
 from grnkit.run.batch import Batch
 from grnkit.run.materials import Materials
 from grnkit.run.outcome import Outcome, Reply

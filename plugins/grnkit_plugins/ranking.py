@@ -74,6 +74,7 @@ def _rank_columns(above: Ints, reached: Ints, pairs: int) -> dict[str, float | C
         "early_precision": float(in_top.sum()) / links,
         "early_precision_chance": links / pairs,
         "precision_recall": Curve(RECALLS, precision[links - needed], "Recall", "Precision"),
+        "precision_recall_chance": Curve(RECALLS[[0, -1]], np.full(2, links / pairs), "Recall", "Precision"),
     }
 
 

@@ -121,3 +121,24 @@ def test_notebooks_get_escaped_html():
     network = Network(["<b>", "B"], [[0, 1], [0, 0]])
     assert "&lt;b&gt;" in network._repr_html_()
     assert "B → <b>" in repr(network)
+
+
+def test_data_frames_are_matched_by_their_labels():
+    import pandas
+
+    values = np.random.default_rng(0).random((5, 5))
+    frame = pandas.DataFrame(values, GENES, GENES)
+    moved = frame.iloc[::-1, [1, 2, 3, 4, 0]]
+    assert np.array_equal(Network(GENES, moved).weights, values)
+    assert np.array_equal(Prior(GENES, moved).confidence, Prior(GENES, values).confidence)
+    data = Dataset.from_changes(frame, moved)
+    assert data.genes == tuple(GENES)
+    assert np.array_equal(data.changes().P, values)
+    assert np.array_equal(Network(GENES, pandas.DataFrame(values)).weights, values)
+    with pytest.raises(InputError, match=f"lacks or repeats {GENES[0]}"):
+        Network(GENES, frame.rename(index={GENES[0]: "other"}))
+
+
+def test_a_curve_is_put_in_ascending_order():
+    curve = Curve([3, 2, 1], [4, 5, 6], "x", "y")
+    assert (curve.x.tolist(), curve.y.tolist()) == ([1, 2, 3], [6, 5, 4])
