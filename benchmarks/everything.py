@@ -21,7 +21,8 @@ from grnkit.io.exports import write_edges
 from grnkit.recipe.plan import Plan
 from grnkit.recipe.schema import load_recipe
 from grnkit.registry import DISTRIBUTION, installed
-from grnkit.result.answer import EDGES, EXPORTS
+from grnkit.result.answer import EXPORTS
+from grnkit.result.loader import EDGES
 from grnkit.run.materials import Materials
 from harness import command, isolated, print_table, seconds
 

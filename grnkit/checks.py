@@ -29,6 +29,7 @@ class Finding(NamedTuple):
 def examine(data: Dataset, prior: Prior | None = None) -> list[Finding]:
     """A finding on each topic that applies. Nothing is refused here."""
     findings = [_shape(data), _design(data), *_knockdowns(data), _constant_genes(data), *_missing(data)]
+    findings += _depth(data)
     experiments = _experiments(_informative(data))
     findings += [_agreement(experiments), *_signal(experiments, data.snr)]
     if prior is not None:
@@ -108,7 +109,7 @@ def _knockdowns(data: Dataset) -> Iterator[Finding]:
             most = 2 * len(failed) > len(worked)
             advice = "Check the design's labels and kinds." if most else "Their links are less certain."
             if 2 * reversed_count > len(worked):
-                advice = "Most moved the other way. Check the design's kinds, and negate any Ct values."
+                advice = "Most moved the other way. Check the design's kinds. For Ct values, set scale=ct."
             yield _finding(topic, f"{text}: {listing(failed, 10)}.", advice)
         elif worked:
             yield Finding(topic, f"All {len(worked):,} {verb} their target.")
@@ -129,6 +130,17 @@ def _missing(data: Dataset) -> Iterator[Finding]:
         genes = listing(data.genes[row] for row in np.flatnonzero(missing.any(axis=1)))
         text = f"{missing.sum():,} of {missing.size:,} values are missing, in {genes}."
         yield _finding("Missing values", text, "Not every method takes them.")
+
+
+def _depth(data: Dataset) -> Iterator[Finding]:
+    if data.scale == "counts":
+        totals = np.nansum(data.values, axis=0)
+        typical = np.median(totals)
+        thin = [
+            sample.name for sample, total in zip(data.samples, totals, strict=True) if total < typical / 4
+        ]
+        warning = f"These have under a quarter of that, and may give false links: {listing(thin)}."
+        yield _finding("Depth", f"The median sample has {typical:,.0f} counts.", warning if thin else "")
 
 
 def _of_genes(data: Dataset, rows: Ints) -> Dataset:

@@ -31,14 +31,19 @@ def score(
     options: dict[str, str],
     as_json: bool,
 ) -> None:
-    """Score a list of edges, ours or another tool's, against a reference."""
+    """Score a list of edges, ours or another tool's, against a reference.
+
+    EDGES may also be the --out folder of `grnkit infer`.
+    """
     from grnkit.components import Evaluator, Trial
     from grnkit.contracts import evaluated
     from grnkit.io.edge_lists import read_ranking_and_truth
     from grnkit.recipe.document import typed
     from grnkit.recipe.options import build, option_nodes
     from grnkit.registry import EVALUATORS, installed
+    from grnkit.result.loader import EDGES
 
+    edges = edges / EDGES if edges.is_dir() else edges
     registry, given = installed(), typed(options, "--option")
     kind = registry.find(EVALUATORS, evaluator)
     scorer = cast(Evaluator, build(kind, option_nodes(given, kind), given, registry))

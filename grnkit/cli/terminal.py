@@ -12,8 +12,7 @@ from time import monotonic
 import click
 
 from grnkit.io.cells import rounded, unguarded
-from grnkit.result.answer import EDGES
-from grnkit.result.loader import Result
+from grnkit.result.loader import EDGES, Result
 from grnkit.runtime import Advance, resources
 
 SECONDS_BETWEEN_LINES = 10

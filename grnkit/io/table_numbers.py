@@ -8,7 +8,7 @@ import numpy as np
 
 from grnkit.model.arrays import Floats
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "undetermined"})
 UNGROUP = "Save the table as CSV with decimal points and no thousands separators."
 
 _PLAIN = str.maketrans({"−": "-", "’": " ", "'": " "})

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from grnkit.model.arrays import Floats, Ints
-from grnkit.model.network import Network
+from grnkit.model.network import Edges, Network
 from grnkit.model.prior import Prior
 from grnkit.report.canvas import (
     CHARACTER_INCHES,
@@ -29,7 +29,7 @@ ACTIVATES, INHIBITS = COLOURS[:2]
 def network_picture(network: Network) -> Picture:
     """The best selected links or, if there are none, the best candidates. Lengths are in inches."""
     selected = network.link_count > 0
-    shown = network.edges(0 if selected else MOST_UNSELECTED).first(MOST_LINKS)
+    shown = _chosen(network.edges(0)) if selected else network.edges(MOST_UNSELECTED)
     genes, ends = np.unique([shown.regulator, shown.target], return_inverse=True)
     ends = ends.reshape(2, -1)
     labels = [shortened(network.genes[gene], 18) for gene in genes]
@@ -73,13 +73,23 @@ def network_picture(network: Network) -> Picture:
         ]
         axes.legend(keys, ["activates", "inhibits"], loc="lower center", ncols=2, fontsize=9, borderaxespad=0)
     if selected:
-        share = "All" if network.link_count <= MOST_LINKS else f"The best {MOST_LINKS} of"
-        caption = (
-            f"{share} {network.link_count:,} selected links. Regulators are dark; wider lines weigh more."
-        )
+        caption = f"All {network.link_count:,} selected links."
+        if network.link_count > MOST_LINKS:
+            caption = (
+                f"The best {MOST_LINKS} of {network.link_count:,} links, those between regulators first."
+            )
+        caption += " Regulators are dark; wider lines weigh more."
     else:
         caption = "No link was selected. These are only the best candidates, and most may be wrong."
     return picture(figure, "network", "The network", caption)
+
+
+def _chosen(links: Edges) -> Edges:
+    """Links between regulators get up to half of the room, or a genome's picture would be only stars."""
+    joining = np.isin(links.target, links.regulator)
+    favoured = joining & (np.cumsum(joining) <= MOST_LINKS // 2)
+    rows = np.sort(np.argsort(~favoured, kind="stable")[:MOST_LINKS])
+    return Edges._make(column[rows] for column in links)
 
 
 def coverage_picture(prior: Prior, network: Network) -> Picture:

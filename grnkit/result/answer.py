@@ -11,13 +11,12 @@ from grnkit.model.network import Network
 from grnkit.model.prior import Prior
 from grnkit.model.response import Response
 from grnkit.recipe.tasks import Task
-from grnkit.result.loader import network_file
+from grnkit.result.loader import EDGES, network_file
 from grnkit.result.rows import Row
 from grnkit.result.storage import decode_network, encode_network
 from grnkit.run.cache import Cache
 from grnkit.run.materials import Materials
 
-EDGES = "edges.tsv"
 EXPORTS = {
     "network.graphml": exports.write_graphml,
     "network.sif": exports.write_sif,

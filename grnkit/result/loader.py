@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas
 
 FORMAT = 1
-MANIFEST = "manifest.json"
+MANIFEST, EDGES = "manifest.json", "edges.tsv"
 TEXT_COLUMNS = (
     *("network", "data", "dataset", "prior", "method", "seed", "status", "error"),
     *("regulator", "target", "curve", "measure"),
@@ -73,7 +73,7 @@ class Result:
 
     @cached_property
     def edges(self) -> "pandas.DataFrame":
-        return self._table("edges.tsv", "Only a run of one network has it. Use `network(task).to_frame()`.")
+        return self._table(EDGES, "Only a run of one network has it. Use `network(task).to_frame()`.")
 
     def network(self, task: int | None = None) -> Network:
         """The network of a row of `scores`. A run of one network needs no `task`."""

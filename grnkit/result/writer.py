@@ -11,9 +11,9 @@ from grnkit.errors import InferenceError, InputError
 from grnkit.io.cells import line
 from grnkit.recipe.plan import Plan
 from grnkit.registry import DISTRIBUTION, ROLES
-from grnkit.result.answer import EDGES, EXPORTS, Answer
+from grnkit.result.answer import EXPORTS, Answer
 from grnkit.result.folder import Folder
-from grnkit.result.loader import FORMAT, MANIFEST, network_file
+from grnkit.result.loader import EDGES, FORMAT, MANIFEST, network_file
 from grnkit.result.rows import CURVES_HEADER, Row, rows, write_scores
 from grnkit.result.summary import Summary
 from grnkit.run.cache import Cache
@@ -56,7 +56,7 @@ def write_result(
             answer.write(draft)
         summary.write(draft / "summary.tsv")
         (draft / "recipe.yaml").write_text(plan.recipe_text, encoding="utf-8")
-        manifest = _manifest(plan, summary, answer)
+        manifest = _manifest(plan, summary, answer, examined)
         write_report(draft, manifest, summary, examined, answer)
         folder.publish(manifest)
 
@@ -81,7 +81,9 @@ def _has_answers(folder: Folder) -> bool:
     return bool(manifest) and manifest["failed"] < manifest["tasks"]
 
 
-def _manifest(plan: Plan, summary: Summary, answer: Answer | None) -> dict[str, Any]:
+def _manifest(
+    plan: Plan, summary: Summary, answer: Answer | None, examined: list[Examined]
+) -> dict[str, Any]:
     recipe = plan.recipe
     offers = filter(None, (recipe.registry.offer(e.kind) for role in ROLES for e in recipe.entries[role]))
     versions = {name: version(name) for name in (DISTRIBUTION, *LIBRARIES)}
@@ -97,6 +99,12 @@ def _manifest(plan: Plan, summary: Summary, answer: Answer | None) -> dict[str, 
         "headline": summary.headline,
         "failures": [failure._asdict() for failure in summary.failures],
         "notes": [*summary.gaps, *summary.notes],
+        "warnings": [
+            (finding.topic, finding.text)
+            for _, findings in examined
+            for finding in findings
+            if finding.level == "warning" and plan.datasets == 1
+        ],
         "versions": {"python": platform.python_version()} | versions | {o.origin: o.version for o in offers},
         "inputs": {str(path): known for path, known in plan.fingerprints.inputs.items()},
     }

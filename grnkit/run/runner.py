@@ -47,6 +47,8 @@ def run_recipe(
     unfinished = _unfinished(plan, cache)
     if not any(unfinished) and folder.holds(plan.key):
         logger.info("Nothing to do: all %s tasks are up to date.", f"{plan.count:,}")
+        for topic, text in folder.manifest()["warnings"]:
+            logger.warning("%s", text, extra={"topic": topic})
         return Result(folder.path)
     cores = jobs or thread_count()
     with ExitStack() as stack:

@@ -51,7 +51,7 @@ def test_every_layout_gives_the_same_changes(read, table, design):
     ("table", "design", "message"),
     [
         (",A,B\nA,-1,0.5\nB,0.2,-1\n", None, "--data-option genes_in=rows"),
-        (ROWS, None, "design file .--design."),
+        (ROWS, None, "Give --design a file"),
         (ROWS, "sample,target\nx,A\n", "The design has x. The table's columns are c, s1, s2"),
         (ROWS, "sample,target\nc,\ns1,TP53\n", "name no measured gene: TP53"),
         (ROWS, "sample,target\nc,\ns1,\n", "all controls"),
@@ -224,3 +224,43 @@ def test_a_batch_is_compared_with_its_own_controls_if_every_batch_has_some(read)
     design = "sample,target,batch\nc1,control,x\ns1,A,X\nc2,control,y\ns2,B,y\n"
     assert read(table, design).changes().Y.tolist() == [[-2, 0], [-0.5, -2.5]]
     assert read(table, design.replace("B,y", "B,z")).changes().Y.tolist() == [[-2.5, 0.5], [-1, -2]]
+
+
+def screen(values):
+    """Genes G0, G1, … by three controls and three knockdowns each of G0 and G1."""
+    rows = [
+        ["gene", *["WT"] * 3, *["G0"] * 3, *["G1"] * 3],
+        *([f"G{k}", *row] for k, row in enumerate(values)),
+    ]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def test_a_failed_library_is_left_out_by_name(read):
+    counts = np.random.default_rng(0).poisson(np.full((60, 9), 100) * ([1] * 8 + [0.02]))
+    data = read(screen(counts), None)
+    assert len(data.samples) == 8
+    assert any("tenth" in note and "G1 (3)" in note for note in data.notes)
+
+
+def test_ct_values_are_negated_and_uneven_loading_is_removed(read):
+    rng = np.random.default_rng(0)
+    ct = rng.uniform(18, 30, (20, 1)) + rng.normal(0, 0.05, (20, 9))
+    ct[0, 3:6] += 2
+    assert np.array_equal(read(screen(ct), None, scale="ct").values, -ct)
+    uneven = read(screen(ct + rng.normal(0, 1, 9)), None, scale="ct")
+    assert np.allclose(uneven.changes().Y[:, 0], [-2] + [0] * 19, atol=0.25)
+
+
+def test_merged_target_cells_are_not_taken_for_controls(read):
+    table = "gene," + ",".join("abcdefgh") + "\n" + "".join(f"{gene}" + ",1.5,2" * 4 + "\n" for gene in "XYZ")
+    design = "sample,target\na,control\nb,\nc,X\nd,\ne,Y\nf,\ng,Z\nh,\n"
+    with pytest.raises(InputError, match=r"line 5.*merged"):
+        read(table, design)
+    assert "target is empty (3): b, f" in " ".join(read(table, design.replace("d,", "d,X")).notes)
+
+
+def test_a_table_of_differential_expression_gives_its_fold_changes(read):
+    data = read(
+        "gene,A_log2FC,A_padj,B_log2FC,B_padj\nA,-2,0.01,0.1,0.9\nB,0.2,0.8,-3,0.01\nC,0,1,-0.1,1\n", None
+    )
+    assert np.array_equal(data.changes().P != 0, np.eye(3, 2))

@@ -24,7 +24,7 @@ from grnkit_plugins.table.pairs import paired, read_block
 from grnkit_plugins.table.reader import Reader, how_to_set, listed, numbered_repeats
 from grnkit_plugins.table.targets import Targets, bare_labels, is_control
 
-_GIVE_DESIGN = "Give a design file (--design) with the columns sample and target"
+_GIVE_DESIGN = "Give --design a file, or a workbook with a sheet, that has the columns sample and target"
 _NOT_IN_DESIGN = "Left out, as the design does not list them"
 _SERIAL = re.compile(r"([a-z]|sample|exp|gsm|srr)[ _-]?\d+", re.IGNORECASE)
 _TEXT = "Left out columns of text"
@@ -32,6 +32,7 @@ _ANNOTATION = re.compile(
     r"(gene|effective|tx)?(start|end|stop|length|width)|chr(om(osome)?)?|strand|gccontent"
     r"|(entrez|ncbi)?(gene)?id|(base|row)?mean|average|median|(grand)?total|sum|aveexpr|logcpm"
     r"|log2?(fc|foldchange)|lfcse|stat|(adj)?[pq]val(ue)?|padj|fdr"
+    r"|.+(padj|adjpval(ue)?|[pq]value|fdr|lfcse|basemean)"
 )
 
 
@@ -87,7 +88,7 @@ class Table(Reader):
         where = f"The targets in {design.table.path}"
         self.require_targets(samples, matrix.rows, where, "Use the same names in both files")
         values = np.take(matrix.values, order, axis=1)
-        return self.dataset(matrix.rows, values, samples, [*notes, *targets.notes()])
+        return self.dataset(matrix.rows, values, samples, [*notes, *design.notes, *targets.notes()])
 
     def _oriented(self, table: tables.Table, labels: list[int], design: Design) -> tuple[Matrix, list[str]]:
         """Genes × samples. The samples are along the side that has more of the design's names."""

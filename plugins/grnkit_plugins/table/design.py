@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from grnkit import KINDS, InputError, Ints, Kind, Perturbation, Sample, positions, suggestion
 from grnkit.io.table import MISSING, Table, column_key
 from grnkit.io.table_numbers import BadNumberError, parse_numbers
+from grnkit_plugins.table.reader import listed
 from grnkit_plugins.table.targets import ALIGNMENTS, KIND_OF, Targets, is_control
 
 SAMPLE = ("sample", "sample_id", "sample_name", "samples")
@@ -37,6 +39,7 @@ class Design:
 
     def __init__(self, table: Table) -> None:
         self.table = table
+        self.notes: list[str] = []
         target = table.require(*TARGET, "gene", "genotype")
         # The samples may also be in a first column of any name, such as `Run`. The table will show.
         first = table.find(*SAMPLE) is None and 0 not in (target, table.find(*OPTIONAL))
@@ -87,7 +90,42 @@ class Design:
                 seen[sample.experiment, sample.time] += 1
                 sample = replace(sample, replicate=str(seen[sample.experiment, sample.time]))
             samples.append(sample)
-        return _batched(samples, self._text("batch"))
+        self._check_blanks(samples)
+        return self._batched(samples)
+
+    def _check_blanks(self, samples: list[Sample]) -> None:
+        """An empty target is a control. But beside named controls, it may be a merged or forgotten cell."""
+        blank = [not label for label in self.labels]
+        if not any(sample.control and label for sample, label in zip(samples, self.labels, strict=True)):
+            return
+        treated = [row for row, sample in enumerate(samples) if not sample.control]
+        if len(treated) > 2 and all(blank[row + 1 : row + 2] == [True] for row in treated):
+            raise self._error(
+                treated[0] + 1,
+                "target",
+                "each target is followed by empty cells, as when cells are merged, and an empty target would "
+                "mean a control. Write the target, or `control`, on every row.",
+            )
+        self.notes += listed("Taken as controls, as their target is empty", list(compress(self.names, blank)))
+
+    def _batched(self, samples: list[Sample]) -> list[Sample]:
+        """Split a condition by batch, if each of its batches has controls. A time series may span batches."""
+        batches = [batch.casefold() for batch in self._text("batch")]
+        controlled: defaultdict[str, defaultdict[str, bool]] = defaultdict(lambda: defaultdict(bool))
+        for sample, batch in zip(samples, batches, strict=True):
+            if sample.time is None:
+                controlled[sample.condition][batch] |= sample.control
+        several = {condition: has for condition, has in controlled.items() if len(has) > 1}
+        lacking = {batch: None for has in several.values() for batch in has if not has[batch]}
+        what = "Batch effects are not removed, and may give false links, as these batches have no control"
+        self.notes += listed(what, lacking)
+        split = {condition for condition, has in several.items() if all(has.values())}
+        return [
+            replace(sample, condition=f"{sample.condition} {batch}".strip())
+            if sample.time is None and sample.condition in split
+            else sample
+            for sample, batch in zip(samples, batches, strict=True)
+        ]
 
     def unused_columns(self) -> list[str]:
         return [name for k, name in enumerate(self.table.names) if name and k not in self.columns.values()]
@@ -151,21 +189,6 @@ class Design:
 
     def _error(self, row: int, name: str, problem: str) -> InputError:
         return self.table.error(self.table.rows[row].line, problem, self.columns[name])
-
-
-def _batched(samples: list[Sample], batches: Sequence[str]) -> list[Sample]:
-    """Split a condition by batch, if each of its batches has controls. A time series may span batches."""
-    controlled: defaultdict[str, defaultdict[str, bool]] = defaultdict(lambda: defaultdict(bool))
-    for sample, batch in zip(samples, batches, strict=True):
-        if sample.time is None:
-            controlled[sample.condition][batch.casefold()] |= sample.control
-    split = {condition for condition, has in controlled.items() if len(has) > 1 and all(has.values())}
-    return [
-        replace(sample, condition=f"{sample.condition} {batch.casefold()}".strip())
-        if sample.time is None and sample.condition in split
-        else sample
-        for sample, batch in zip(samples, batches, strict=True)
-    ]
 
 
 def _unmangled(name: str) -> str:

@@ -24,6 +24,7 @@ from grnkit import (
 )
 from grnkit.checks import by_interest
 from grnkit.io.table import column_key
+from grnkit_plugins.table.loading import deep_enough, loading_offsets
 from grnkit_plugins.table.scales import settle_scale
 from grnkit_plugins.table.targets import KIND_OF
 
@@ -31,6 +32,7 @@ _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mrz|okt|dez"
 _DATE = re.compile(
     rf"\d\d?[-. /]+({_MONTH})([-. /]+\d+)?|({_MONTH})[- /]\d\d|\d+([-/.])\d\d?\4\d+( [\d:]+)?", re.IGNORECASE
 )
+_DAY_NUMBER = re.compile(r"(3[6-9]|4\d)\d{3}")
 
 
 def listed(what: str, names: Collection[str]) -> list[str]:
@@ -51,8 +53,8 @@ class Reader(DataGenerator):
     """The file of measurements."""
     aliases: tuple[Path, ...] = ()
     """Files of gene names, for targets that are not named as the measured genes are."""
-    scale: Scale | None = None
-    """What the values are. By default it is told from them, and a note says which was taken."""
+    scale: Scale | Literal["ct"] | None = None
+    """What the values are; `ct` is for qPCR. By default it is told from them, and a note says which."""
     kind: Kind = "knockdown"
     """The kind of perturbation, where the design or the label gives none."""
     control: str | None = None
@@ -89,12 +91,23 @@ class Reader(DataGenerator):
             notes += listed("Left out samples with no value", [s.name for s in compress(samples, ~columns)])
             genes, samples = list(compress(genes, rows)), list(compress(samples, columns))
             values = values[np.ix_(rows, columns)]
-        if self.scale or not scale:
+        if self.scale == "ct":
+            scale, _ = settle_scale(values, [sample.control for sample in samples], "log")
+            values = -values
+            notes.append("Scale: log (Ct values, negated so that more RNA is a higher number), as given.")
+        elif self.scale or not scale:
             scale, note = settle_scale(values, [sample.control for sample in samples], self.scale)
             notes.append(note)
-        if scale == "counts" and not (read := np.nansum(values, axis=0) > 0).all():
-            notes += listed("Left out samples with no counts", [s.name for s in compress(samples, ~read)])
-            samples, values = list(compress(samples, read)), values[:, read]
+        if scale == "counts" and not (deep := deep_enough(values)).all():
+            what = "Left out samples with no counts, or under a tenth of the median number"
+            notes += listed(what, [s.name for s in compress(samples, ~deep)])
+            samples, values = list(compress(samples, deep)), values[:, deep]
+        if scale == "log" and (offsets := loading_offsets(values, samples)) is not None:
+            values = values - offsets
+            notes.append(
+                "Replicates differ mostly in their overall level, so each sample was shifted to match the "
+                f"rest, by up to {abs(offsets).max():.2g}. Normalising to reference genes would be better."
+            )
         if len(set(genes)) < len(genes):
             genes, values, note = self._merged(genes, values)
             notes.append(note)
@@ -167,7 +180,10 @@ class Reader(DataGenerator):
 
 def _date_notes(genes: Sequence[str]) -> list[str]:
     what = "Gene names that a spreadsheet seems to have turned into dates; restore them to match other files"
-    return listed(what, [gene for gene in genes if _DATE.fullmatch(gene)])
+    # A date may be left as its day number. Where many names are numbers, they are Entrez identifiers.
+    numbers = list(filter(str.isdecimal, genes))
+    days = [gene for gene in numbers if 10 * len(numbers) < len(genes) and _DAY_NUMBER.fullmatch(gene)]
+    return listed(what, [*filter(_DATE.fullmatch, genes), *days])
 
 
 def numbered_repeats(names: Sequence[str]) -> list[str]:

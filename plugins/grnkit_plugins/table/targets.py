@@ -34,6 +34,7 @@ _DECORATIONS = [
         r"(?i)(?P<name>.+?)[ _.\-]+(rep(licate)?|r|sg|g|guide)[ _.\-]?\d+",
         rf"(?i)(?P<name>.+?)[ _.\-]+(?P<kind>{_WORD})\d*",
         rf"(?i)(?P<kind>{_WORD})[ _.\-]+(?P<name>.+)",
+        r"(?i)(?P<name>.+?)[ _.\-]+(log2?[ _.]?(fc|fold[ _.]?change)|lfc)",
         r"(?P<name>.+[A-Z\d])g\d{1,2}",
         r"(?P<name>.+?)(?P<kind>[Δ∆]|KO|KD|OE)",
         r"(?P<kind>[Δ∆]|si(?=[A-Z])|sh(?=[A-Z])|sg(?=[A-Z]))(?P<name>.+)",

@@ -1,0 +1,41 @@
+"""Samples that hold more or less material than the rest, which would look like a hub's effect."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from grnkit import Bools, Floats, Sample, mean_present, median_present
+from grnkit_plugins.table.scales import FEWEST_TO_NORMALISE
+
+LEAST_DEPTH = 0.1
+"""As a share of the median. Below it, genes that were missed by chance look knocked down."""
+AMPLE_PER_GENE = 50
+FEWEST_TO_LEVEL = 10
+
+
+def deep_enough(counts: Floats) -> Bools:
+    depth = np.nansum(counts, axis=0)
+    # The lower median, since pooled control cells may be half of the samples, and far deeper.
+    least = min(LEAST_DEPTH * np.sort(depth)[(len(depth) - 1) // 2], AMPLE_PER_GENE * len(counts))
+    return np.asarray(depth > least * (len(counts) >= FEWEST_TO_NORMALISE))
+
+
+def loading_offsets(logs: Floats, samples: Sequence[Sample]) -> Floats | None:
+    """Each sample's shift, if replicates differ more by a shift of all genes than gene by gene."""
+    groups: dict[object, list[int]] = defaultdict(list)
+    for column, sample in enumerate(samples):
+        groups[sample.experiment, sample.time].append(column)
+    some = logs[:: 1 + logs.size // 1_000_000]
+    repeated = [some[:, columns] for columns in groups.values() if len(columns) > 1]
+    if len(logs) < FEWEST_TO_LEVEL or len(repeated) < 2:
+        return None
+    scatter = np.hstack([values - mean_present(values)[:, None] for values in repeated])
+    shared = median_present(scatter.T)
+    if not np.nanmean(shared**2) > np.nanmean((scatter - shared) ** 2):
+        return None
+    # Median polish: the genes' typical levels are themselves blurred by the shifts at first.
+    offsets = np.zeros(len(samples))
+    for _ in range(3):
+        offsets = np.nan_to_num(median_present((some - median_present(some - offsets)[:, None]).T))
+    return offsets - np.median(offsets)
