@@ -42,7 +42,7 @@ def perform(task: Task, materials: Materials) -> Reply:
             clash = variant.levels or scores.keys() & (outcome.values.keys() | outcome.curves.keys())
             prefix = f"{variant.title}." if clash else ""
             _add(outcome, {prefix + name: value for name, value in scores.items()})
-            for name in [name for name in evaluator.headline if name in scores] or scores:
+            for name in evaluator.headline or scores:
                 if isinstance(scores.get(name), float) and not name.endswith("_chance"):
                     outcome.headline[prefix + name] = variant.title
         stored = encode_network(network) if task.keeps_network else None
