@@ -250,6 +250,10 @@ def _mark_zero(axes: Axes) -> None:
 
 def _logarithmic(axes: Axes, span: float) -> None:
     axes.set_xscale("log")
+    low, high = axes.dataLim.intervalx
+    if 0 < high < 10 * low:
+        # A panel with one level would have no tick.
+        axes.set_xlim(high / 11, low * 11)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if span < 300 else (1,), numticks=6))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
