@@ -1,4 +1,4 @@
-"""What was stored in each format still opens. The folders hold a run's data files, and are never rewritten."""
+"""What was stored in each format still opens. The stored folders are never rewritten."""
 
 from pathlib import Path
 
