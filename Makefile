@@ -19,7 +19,7 @@ docs: .venv/ready
 
 benchmarks: .venv/ready
 	$(BIN)/uv pip install -q --python $(BIN)/python -e '.[dev,benchmarks]'
-	$(BIN)/python benchmarks/everything.py
+	for script in benchmarks/*_speed.py benchmarks/everything.py; do $(BIN)/python $$script || exit; done
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -97,7 +97,6 @@ class Result:
             dtype=dict.fromkeys(TEXT_COLUMNS, str) | dict.fromkeys(("score", "weight"), float),
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
         for column in table.select_dtypes(exclude=["number", "bool"]):

@@ -88,8 +88,8 @@ class Judge(NamedTuple):
 
     def selected(self, network: Network) -> float:
         regulator, target, _, weight = network.selected
-        credit = self.credit(regulator, target, np.sign(weight)).sum()
-        return float(self.accuracy(credit + self.diagonal_credit(_diagonal(network))))
+        credit = self.credit(regulator, target, np.sign(weight)).sum(keepdims=True)
+        return float(self.accuracy(credit + self.diagonal_credit(_diagonal(network))).item())
 
     def by_level(self, network: Network) -> Floats:
         """The accuracy with 0, 1, 2, … off-diagonal links, as far as the network goes."""

@@ -27,9 +27,7 @@ def test_edges_come_in_the_order_of_a_plain_sort(weights, scores, limit):
 def test_tables_and_graphml_hold_every_digit_and_name(tmp_path_factory, weights, scores):
     network, path = Network(GENES, weights, scores), tmp_path_factory.mktemp("export") / "file"
     exports.write_edges(network, path)
-    table = pandas.read_csv(
-        path, sep="\t", float_precision="round_trip", dtype={"score": float, "weight": float}
-    )
+    table = pandas.read_csv(path, sep="\t", converters={"score": float, "weight": float})
     pandas.testing.assert_frame_equal(table, network.to_frame(), check_dtype=False, check_exact=True)
     exports.write_graphml(network, path)
     assert dict(networkx.read_graphml(path).edges) == dict(network.to_networkx().edges)
@@ -39,7 +37,7 @@ def test_a_long_table_keeps_its_order(tmp_path):
     genes = [f"G{k}" for k in range(400)]
     network = Network(genes, np.zeros((400, 400)), np.random.default_rng(0).random((400, 400)))
     exports.write_dream(network, tmp_path / "dream.tsv")
-    table = pandas.read_csv(tmp_path / "dream.tsv", sep="\t", header=None, float_precision="round_trip")
+    table = pandas.read_csv(tmp_path / "dream.tsv", sep="\t", header=None, converters={2: float})
     assert table.to_numpy().tolist() == network.to_frame().iloc[:, :3].to_numpy().tolist()
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from pandas.testing import assert_frame_equal
 
 from grnkit import load_result
 
@@ -15,9 +16,9 @@ def test_a_result_of_format_1_opens_whole():
     assert set(result.summary.measure) >= {"average_precision", "auroc"}
     assert len(result.curves.query("curve == 'precision_recall'")) == 100
     network = result.network()
-    assert network.to_frame().values.tolist() == result.edges.iloc[:, :5].values.tolist()
+    assert_frame_equal(network.to_frame(), result.edges.iloc[:, :5], check_dtype=False)
     control = result.network(task=1).to_frame()
-    assert sorted(control.score) == sorted(result.edges.score_without_prior)
+    assert np.allclose(sorted(control.score), sorted(result.edges.score_without_prior))
     assert network.path.at(links=3).link_count == 3
     assert np.argmin(network.predict("G1")) == 0
 

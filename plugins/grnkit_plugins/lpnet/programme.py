@@ -69,7 +69,7 @@ class Programme:
         columns = np.empty(values.shape, dtype=np.int32)
         columns[:, :, :-1] = self._columns[:, None, : self._variables]
         columns[:, :, -1] = self._columns[:, self._variables :]
-        self._add_rows(self.row_lower, self.row_upper, columns, values)
+        self._add_rows(self.row_lower, self.row_upper, columns, np.asarray(values, float))
         edges = self._columns[:, : self._variables - 1]
         self._require(known.incoming[targets], edges)
         if len(targets) > 1:
