@@ -7,7 +7,8 @@ import numpy as np
 
 from grnkit import Floats, Prior
 from grnkit_plugins.bayes import kernels
-from grnkit_plugins.bayes.courses import CourseFit, TimeCourses
+from grnkit_plugins.bayes.course_fit import CourseFit
+from grnkit_plugins.bayes.courses import TimeCourses
 from grnkit_plugins.bayes.kernels import SLOTS, Singles
 from grnkit_plugins.bayes.measurements import Measurements
 from grnkit_plugins.bayes.steady import SteadyFit, SteadyStates
@@ -18,7 +19,7 @@ SWEEPS_PER_ROUND = 2
 """Between rounds, the chain learns everything but the links."""
 WARM_UP = 0.33
 FIRST_HEAT = 0.4
-"""The data count for this share at first, so that no early guess is locked in."""
+"""Steady states count for this share at first, so that no early guess is locked in."""
 
 
 class Problem:
@@ -37,6 +38,14 @@ class Averages(NamedTuple):
     trust: Floats
 
 
+def _dense(graph: kernels.Graph, kind: int) -> Singles:
+    """The slopes in one kind of data, genes × regulators."""
+    slopes = np.zeros((len(graph.parents), len(graph.children)), np.float32)
+    targets, slots = np.nonzero(graph.parents >= 0)
+    slopes[targets, graph.parents[targets, slots]] = graph.slopes[kind, targets, slots]
+    return slopes
+
+
 def run_chain(problem: Problem, sweeps: int, seed: int, advance: Callable[[int], None]) -> Averages:
     rng, rounds = np.random.default_rng(seed), sweeps // SWEEPS_PER_ROUND
     genes, regulators = problem.classes.of_pair.shape
@@ -52,17 +61,17 @@ def run_chain(problem: Problem, sweeps: int, seed: int, advance: Callable[[int],
         if done == warm_up:
             tally.probability[:] = tally.slope[:] = trust[:] = 0
         heat = FIRST_HEAT ** max(1 - done / (0.7 * warm_up), 0)
-        evidence = steady.evidence(heat), courses.evidence(heat)
-        beliefs = structure.beliefs((steady if experiments else courses).variance[:, 0].astype(float))
+        evidence = steady.evidence(heat), courses.evidence()
+        variance = (steady if experiments else courses).variance[:, 0].astype(float)
         order = np.concatenate([rng.permutation(genes) for _ in range(SWEEPS_PER_ROUND)])
         normals = rng.standard_normal(1024 + 8 * experiments, np.float32)
         dice = rng.random((len(order), SLOTS + 1))
-        kernels.sweep(order, *evidence, beliefs, graph, row, tally, normals, dice)
-        structure.learn(graph, rng)
+        kernels.sweep(order, *evidence, structure.beliefs(variance), graph, row, tally, normals, dice)
+        structure.learn(graph, variance, rng)
         if experiments:
-            steady.learn(rng)
+            steady.learn(_dense(graph, 0), rng)
         if points:
-            courses.learn(graph, rng)
+            courses.learn(_dense(graph, -1), rng)
         trust += structure.trust
         advance(SWEEPS_PER_ROUND)
     kept = rounds - warm_up

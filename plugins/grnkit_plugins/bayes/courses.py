@@ -1,23 +1,21 @@
 """Time courses as a regression of each gene on its regulators' delayed levels."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
-from grnkit import Floats, Ints
-from grnkit_plugins.bayes.kernels import Graph, Singles, Timed
-from grnkit_plugins.bayes.measurements import Measurements, Push
-from grnkit_plugins.bayes.noise import HiddenPushes, draw_choices, draw_variances
+from grnkit import Floats
+from grnkit_plugins.bayes.kernels import Singles
+from grnkit_plugins.bayes.measurements import Experiment, Measurements
 
-DELAYS = (0.3, 0.55, 1.0, 1.8, 3.2)
-"""The time constants that a gene may have, in units of the usual step between samples."""
-DRIFT = 0.5
-"""The variance of the slow part of the noise, against that of the independent part."""
-HIDDEN_DRIVE = 300.0
-"""The variance of a push on an unknown target, in units of the noise."""
-COURSE_WEIGHT = 0.5
-BEND = 0.05
-_KNOWN_DRIVE = 1e6
+SHORTEST, LONGEST, MOST_DELAYS = 0.7, 2.0, 8
+"""Delays run from this multiple of the shortest step between samples to that of the longest."""
+INDEPENDENT, DRIFT, DRIFT_SPAN = 2 / 3, 2.0, 3.0
+"""The variances of the errors' independent and slow parts, and how many delays the slow one lasts."""
+STIMULUS_WEIGHT = 0.5
+"""A stimulus moves many genes at once by unseen routes, so its courses say less about links."""
+_IGNORED = 1e6
 
 
 def delayed(times: Floats, delay: float) -> Floats:
@@ -30,74 +28,104 @@ def delayed(times: Floats, delay: float) -> Floats:
     return matrix
 
 
-def _whitening(times: Floats, delay: float, until: float) -> tuple[Floats, float]:
-    """A matrix that makes a course's errors independent, and the log of the volume that they fill.
+class _Filters(NamedTuple):
+    """Matrices, delay × point × time, that make a course's errors independent.
 
-    It also turns the course so that a direct push shows in the first point only.
+    They also turn the course so that a direct push on the target shows in the first point only.
     """
-    slow = np.exp(-np.abs(times[:, None] - times) / delay)
-    root = np.linalg.cholesky((np.eye(len(times)) + DRIFT * slow) / (1 + DRIFT))
-    matrix = np.linalg.inv(root)
-    push = np.exp(-np.maximum(times - until, 0) / delay) - np.exp(-(times - times[0]) / delay)
-    turn = np.linalg.qr((matrix @ push)[:, None], mode="complete")[0]
-    return turn.T @ matrix, float(np.log(root.diagonal()).sum())
+
+    target: Floats
+    regulator: Floats
+    volume: Floats
+    """By delay, the log of the volume that the errors fill."""
+
+    @classmethod
+    def of(cls, times: Floats, delays: Floats, until: float) -> "_Filters":
+        slow = np.exp(-np.abs(times[:, None] - times) / (delays[:, None, None] * DRIFT_SPAN))
+        root = np.linalg.cholesky(INDEPENDENT * np.eye(len(times)) + DRIFT * slow)
+        whiten, rates = np.linalg.inv(root), 1 / delays[:, None]
+        push = np.exp(-np.maximum(times - until, 0) * rates) - np.exp((times[0] - times) * rates)
+        whiten = np.linalg.qr(whiten @ push[:, :, None], mode="complete")[0].mT @ whiten
+        lags = np.array([delayed(times, delay) for delay in delays])
+        return cls(whiten, whiten @ lags, np.log(root.diagonal(axis1=1, axis2=2)).sum(axis=1))
 
 
 class TimeCourses:
-    """`values` is delay × gene × point, and `drivers` delay × regulator × point."""
+    """`values` is delay × gene × point, and `drivers` delay × regulator × point.
+
+    In `drivers`, an inhibited regulator falls to its lowest reading. `basal` is the further fall to zero,
+    of which a chain learns a share, since a reading's floor may be background or real activity.
+    """
 
     def __init__(self, data: Measurements) -> None:
-        self.data = data
-        courses: defaultdict[tuple[str, tuple[Push, ...]], list[int]] = defaultdict(list)
-        for column in np.flatnonzero(data.timed).tolist():
-            courses[data.experiments[column][:2]].append(column)
-        clocks = [np.array([data.experiments[k].times[0] for k in each]) for each in courses.values()]
-        steps = [step for times in clocks for step in np.diff(times)]
-        self.delays = np.array(DELAYS) * (np.median(steps) if steps else 1.0)
+        self.data, courses = data, _courses(data)
+        steps = [step for course in courses for step in np.diff(course.times)] or [1.0]
+        shortest, longest = SHORTEST * min(steps), LONGEST * max(steps)
+        count = min(int(np.log2(longest / shortest)) + 2, MOST_DELAYS)
+        self.delays: Floats = np.geomspace(shortest, longest, count)
         genes, self.points = len(data.changes), int(data.timed.sum())
-        self.values = np.zeros((len(DELAYS), genes, self.points), np.float32)
-        self.drivers = np.zeros((len(DELAYS), data.regulators, self.points), np.float32)
+        self.values: Singles = np.zeros((count, genes, self.points), np.float32)
+        self.drivers, self.basal = np.zeros((2, count, data.regulators, self.points), np.float32)
         self.counts, self.push_variance = np.zeros((2, genes, self.points), np.float32)
-        self.hidden, self.volume = np.zeros(self.points, dtype=bool), np.zeros(len(DELAYS))
-        self._constant = np.zeros((len(DELAYS), self.points), np.float32)
-        self._filters: dict[tuple[bytes, float], list[tuple[Floats, Floats, float]]] = {}
+        self.hidden, self.weight = np.zeros(self.points, dtype=bool), np.ones(self.points, np.float32)
+        self.volume, self._constant = np.zeros(count), np.zeros((count, self.points), np.float32)
+        self._filters: dict[tuple[tuple[float, ...], float], _Filters] = {}
         first = 0
-        for columns, times in zip(courses.values(), clocks, strict=True):
-            self._add(columns, times, slice(first, first := first + len(times)))
+        for course, columns in courses.items():
+            # Less its control, a stimulated course shows only what the perturbation did.
+            control = courses.get(course._replace(pushes=())) if course.condition and course.pushes else None
+            self._add(course, columns, control, slice(first, first := first + len(columns)))
         self._remove_baselines()
 
-    def _add(self, columns: list[int], times: Floats, points: slice) -> None:
-        data, experiment = self.data, self.data.experiments[columns[0]]
-        levels = _interpolated(data.changes[:, columns], times)
-        activity = levels.copy()
+    def _add(self, course: Experiment, columns: list[int], control: list[int] | None, points: slice) -> None:
+        data, times = self.data, np.array(course.times)
+        until = min((push.until for push in course.pushes), default=np.inf)
+        if (key := (course.times, until)) not in self._filters:
+            self._filters[key] = _Filters.of(times, self.delays, until)
+        filters, levels = self._filters[key], _interpolated(data.changes[:, columns], times)
+        lost, basal = self._apply(course, levels, points)
         self.counts[:, points] = data.counts[:, columns].mean(axis=1, keepdims=True)
-        self.hidden[points.start] = experiment.hidden or bool(experiment.condition) or not experiment.pushes
-        for row, kind, size, until, _ in experiment.pushes:
-            if row >= 0 and kind == "inhibitor":
-                level = levels[row] + data.centre[row]
-                loss = data.scaled(level, size) if data.rooted else np.sign(size) * data.span[row]
-                activity[row] += (times <= until) * loss
-            elif row >= 0:
-                self.push_variance[row, points.start] = _KNOWN_DRIVE
-        until = min((push.until for push in experiment.pushes), default=np.inf)
-        for index, (whiten, drive, volume) in enumerate(self._filtered(times, until)):
-            self.values[index, :, points] = levels @ whiten.T
-            self.drivers[index, :, points] = activity[: data.regulators] @ drive.T
-            self._constant[index, points] = whiten.sum(axis=1)
-            self.volume[index] += volume
+        if control:
+            levels -= _interpolated(data.changes[:, control], times)
+            self.counts[~data.counts[:, control].any(axis=1), points] = 0
+        else:
+            self._constant[:, points] = filters.target.sum(axis=2)
+        stimulated = bool(course.condition) and not control
+        self.weight[points] = STIMULUS_WEIGHT if stimulated else 1
+        self.hidden[points.start] = course.hidden or stimulated or not course.pushes
+        self.values[..., points] = levels @ filters.target.mT
+        self.drivers[..., points] = (levels - lost)[: data.regulators] @ filters.regulator.mT
+        self.basal[..., points] = -basal[: data.regulators] @ filters.regulator.mT
+        self.volume += filters.volume
 
-    def _filtered(self, times: Floats, until: float) -> list[tuple[Floats, Floats, float]]:
-        """For each delay, the matrices for a target and for a regulator. Most courses share them."""
-        if (key := (times.tobytes(), until)) not in self._filters:
-            pairs = [(delay, *_whitening(times, delay, until)) for delay in self.delays]
-            self._filters[key] = [(white, white @ delayed(times, d), volume) for d, white, volume in pairs]
-        return self._filters[key]
+    def _apply(self, course: Experiment, levels: Floats, points: slice) -> tuple[Floats, Floats]:
+        """Excuse the perturbed genes, and give what inhibitors take from above and below the floor."""
+        data, (lost, basal) = self.data, np.zeros((2, *levels.shape))
+        for row, kind, size, until, _ in (push for push in course.pushes if push.row >= 0):
+            if kind == "inhibitor":
+                floor = np.quantile(np.nan_to_num(data.changes[row]), 0.05)
+                share = (np.array(course.times) <= until) * min(-size, 1)
+                lost[row] = share * (levels[row] - floor)
+                basal[row] = share * (floor + data.centre[row] if data.rooted else data.span[row])
+            self.push_variance[row, points if kind == "inhibitor" else points.start] = _IGNORED
+        return lost, basal
 
     def _remove_baselines(self) -> None:
         for index, constant in enumerate(self._constant):
             unpushed = constant * ~self.hidden
-            for matrix in (self.values[index], self.drivers[index]):
+            for matrix in (self.values[index], self.drivers[index], self.basal[index]):
                 matrix -= np.outer(matrix @ unpushed / max(unpushed @ unpushed, 1e-9), constant)
+
+
+def _courses(data: Measurements) -> dict[Experiment, list[int]]:
+    """Each time course, with all its times, and its columns."""
+    columns: defaultdict[Experiment, list[int]] = defaultdict(list)
+    for column in np.flatnonzero(data.timed).tolist():
+        columns[data.experiments[column]._replace(times=())].append(column)
+    return {
+        course._replace(times=tuple(data.experiments[k].times[0] for k in each)): each
+        for course, each in columns.items()
+    }
 
 
 def _interpolated(levels: Floats, times: Floats) -> Floats:
@@ -105,39 +133,3 @@ def _interpolated(levels: Floats, times: Floats) -> Floats:
         seen = ~np.isnan(levels[row])
         levels[row] = np.interp(times, times[seen], levels[row, seen]) if seen.any() else 0
     return levels
-
-
-class CourseFit:
-    """One chain's delays, noise and hidden pushes."""
-
-    def __init__(self, courses: TimeCourses) -> None:
-        self.courses, self._genes = courses, np.arange(len(courses.counts))
-        self.delay: Ints = np.full(len(self._genes), len(DELAYS) // 2)
-        self.variance: Singles = np.ones((len(self._genes), 1), np.float32)
-        self.hidden = HiddenPushes(len(self._genes), courses.hidden, HIDDEN_DRIVE)
-
-    def _noise(self) -> Singles:
-        courses = self.courses
-        values = courses.values[self.delay, self._genes]
-        noise = self.variance / np.maximum(courses.counts, 1e-6) + BEND * values**2
-        return np.asarray(noise + courses.push_variance)
-
-    def evidence(self, heat: float) -> Timed:
-        precision = heat * COURSE_WEIGHT / (self._noise() + self.hidden.variance)
-        return Timed(
-            self.courses.drivers, self.delay, self.courses.values[self.delay, self._genes], precision
-        )
-
-    def learn(self, graph: Graph, rng: np.random.Generator) -> None:
-        courses, noise = self.courses, self._noise()
-        # Empty slots write to the spare last column.
-        slopes = np.zeros((len(self._genes), courses.data.regulators + 1), np.float32)
-        slopes[self._genes[:, None], graph.parents] = graph.slopes[-1]
-        residuals = courses.values - slopes[:, :-1] @ courses.drivers
-        weight = 1 / (noise + self.hidden.variance)
-        squares = np.einsum("dgt,dgt,gt->dg", residuals, residuals, weight)
-        popularity = np.log(np.bincount(self.delay, minlength=len(DELAYS)) + 1)
-        self.delay = draw_choices((popularity - courses.volume)[:, None] - squares / 2, rng)
-        self.hidden.learn(residuals[self.delay, self._genes], noise, rng)
-        own = squares[self.delay, self._genes] * self.variance[:, 0]
-        self.variance = draw_variances(own, (courses.counts > 0).sum(axis=1), courses.data, rng)

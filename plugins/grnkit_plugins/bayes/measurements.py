@@ -27,7 +27,7 @@ class Experiment(NamedTuple):
     condition: str
     pushes: tuple[Push, ...]
     times: tuple[float, ...]
-    """Its time, or nothing for a steady state."""
+    """Empty for a steady state."""
 
     @property
     def hidden(self) -> bool:
@@ -67,10 +67,6 @@ class Measurements:
         self.centre, self.span = centre / self.unit, np.maximum(span / self.unit, 1)
         self.scatter = scatter / self.unit**2
         """The sum of squares among replicates."""
-
-    def scaled(self, level: Floats, size: Floats | float) -> Floats:
-        """The change in a rooted level when its transcription or activity changes by the share `size`."""
-        return np.asarray(level * (np.sqrt(np.maximum(1 + size, 0)) - 1))
 
     def in_data_units(self, slopes: Floats) -> Floats:
         """Slopes, genes × regulators, as the target's change per unit of the regulator's at the baseline."""

@@ -31,10 +31,10 @@ def draw_choices(log_weights: Floats, rng: np.random.Generator) -> Ints:
 class HiddenPushes:
     """Which genes are pushed in the columns whose targets are unknown. A push adds variance."""
 
-    def __init__(self, genes: int, columns: Bools, size: float) -> None:
-        self.columns, self.size = np.flatnonzero(columns), np.float32(size)
-        self.variance: Singles = np.zeros((genes, len(columns)), np.float32)
-        self.variance[:, columns] = size
+    def __init__(self, columns: Bools, sizes: Floats) -> None:
+        """`sizes` holds the variance of a push on each gene."""
+        self.columns, self.size = np.flatnonzero(columns), sizes.astype(np.float32)[:, None]
+        self.variance: Singles = self.size * columns
         self.share = np.full(len(self.columns), 0.3)
 
     def learn(self, residual: Singles, noise: Singles, rng: np.random.Generator) -> None:

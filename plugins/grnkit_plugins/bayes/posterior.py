@@ -1,16 +1,20 @@
 """Run chains until their average is steady, and cut the ranking."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from grnkit import Bools, Floats, InferenceError, progress, thread_map
-from grnkit_plugins.bayes.chain import Problem, run_chain
+from grnkit import Bools, Floats, InferenceError, progress, thread_count, thread_map
+from grnkit_plugins.bayes.chain import Averages, Problem, run_chain
+from grnkit_plugins.bayes.trust import PairClasses
 
-TOLERANCE = 0.02
+TOLERANCE = 0.03
 """Chains are added while their disagreement, divided by their number, is above this."""
 MOST_BATCHES = 3
+SILENT = 0.15
+"""For each link that the data show, this many are expected that saturation or redundancy hides."""
 
 
 class Posterior(NamedTuple):
@@ -23,42 +27,55 @@ class Posterior(NamedTuple):
     chains: int
     disagreement: float
     """The share of one chain's links that another would dispute."""
-
-    @property
-    def settled(self) -> bool:
-        return self.disagreement / self.chains <= TOLERANCE
+    settled: bool
 
 
 def sample(problem: Problem, chains: int, sweeps: int, rng: np.random.Generator) -> Posterior:
     total, slope = np.zeros((2, *problem.classes.of_pair.shape))
     squares, trusts = 0.0, []
     for batch in range(MOST_BATCHES):
-        seeds = rng.integers(2**63, size=chains).tolist()
-        with progress(
-            "Sampling more, as chains disagree" if batch else "Sampling", chains * sweeps
-        ) as advance:
-            for chain in thread_map(partial(run_chain, problem, sweeps, advance=advance), seeds):
-                total += chain.probability
-                slope += chain.slope
-                squares += float(np.square(chain.probability).sum(dtype=float))
-                trusts.append(chain.trust)
+        title = "Sampling more, as the chains disagree" if batch else "Sampling"
+        for chain in _chains(problem, sweeps, rng.integers(2**63, size=chains).tolist(), title):
+            total += chain.probability
+            slope += chain.slope
+            squares += float(np.square(chain.probability).sum(dtype=float))
+            trusts.append(chain.trust)
         if not np.isfinite(squares + slope.sum()):
             raise InferenceError("The sampler diverged. Check the data for extreme values, and their scale.")
         count = len(trusts)
-        variance = max(squares - np.vdot(total, total) / count, 0) / (count - 1)
-        disagreement = float(variance / (squares / count + 1))
-        mean_slope = slope / np.maximum(total, 1e-30)
-        result = Posterior(
-            np.minimum(total / count, 1), mean_slope, np.mean(trusts, axis=0), count, disagreement
-        )
-        if result.settled:
+        variance = max(squares - float(np.square(total).sum()) / count, 0) / (count - 1)
+        disagreement = variance / (squares / count + 1)
+        if settled := disagreement / count <= TOLERANCE:
             break
-    return result
+    slope /= np.maximum(total, 1e-30)
+    trust = np.mean(trusts, axis=0)
+    probability = _with_silent_links(np.minimum(total / count, 1), problem.classes, trust)
+    return Posterior(probability, slope, trust, count, disagreement, settled)
+
+
+def _chains(problem: Problem, sweeps: int, seeds: list[int], title: str) -> Iterator[Averages]:
+    """In order, and only as many at once as there are threads, since each holds two large matrices."""
+    with progress(title, len(seeds) * sweeps) as advance:
+        run, wave = partial(run_chain, problem, sweeps, advance=advance), thread_count()
+        for first in range(0, len(seeds), wave):
+            yield from thread_map(run, seeds[first : first + wave])
+
+
+def _with_silent_links(shown: Floats, classes: PairClasses, trust: Floats) -> Floats:
+    """Add the chance of a link that leaves no trace. Such links follow the hubs and the trusted priors."""
+    genes, regulators = shown.shape
+    targets, odds = shown.sum(axis=0), classes.odds(trust)[classes.of_pair]
+    odds *= SILENT * targets / np.maximum(genes - targets, 0.2 * genes) / odds.mean()
+    np.fill_diagonal(odds[:regulators], 0)
+    return np.asarray((shown + odds) / (1 + odds))
 
 
 def select(probability: Floats, fdr: float) -> Bools:
-    """The longest top list whose mean chance of being false is within `fdr`. Ties stay together."""
-    ranked = np.sort(probability[probability > 0])[::-1]
+    """The longest top list whose mean chance of being false is within `fdr`. Ties stay together.
+
+    Certain links would leave room for hopeless ones, so those far below `1 - fdr` are never taken.
+    """
+    ranked = np.sort(probability[probability > (1 - fdr) / 5])[::-1]
     within = np.cumsum(1 - ranked) <= fdr * np.arange(1, len(ranked) + 1)
     cuts = ranked[within & (np.diff(ranked, append=-1) < 0)]
     return np.asarray(probability >= cuts.min(initial=np.inf))

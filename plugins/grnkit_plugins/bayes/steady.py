@@ -7,14 +7,15 @@ import numpy as np
 from grnkit import Floats, Ints
 from grnkit_plugins.bayes.kernels import Singles, Steady
 from grnkit_plugins.bayes.measurements import Measurements
-from grnkit_plugins.bayes.noise import HiddenPushes, draw_variances
+from grnkit_plugins.bayes.noise import HiddenPushes, draw_choices, draw_variances
 
-INTRINSIC = 0.15
-"""The share of a gene's noise that is real fluctuation, which its targets follow."""
-BEND = 0.05
-"""The variance of a response as a share of its square, which forgives nonlinearity."""
-HIDDEN_PUSH = 30.0
-"""The variance of a push on an unknown target, in units of the noise."""
+INTRINSIC, INTRINSIC_IF_UNTARGETED = 0.08, 0.8
+"""The share of a gene's noise that is real, so that its targets follow it. Where neither replicates nor
+targeted experiments show the measurement error alone, most of what looks like noise is response."""
+BENDS = np.array([0.002, 0.01, 0.025, 0.05, 0.1, 0.2, 0.4], np.float32)
+"""The values that κ, the variance of a response as a share of its square, may take."""
+WHOLE_BEND = 0.15
+"""The part of κ that applies to a gene's whole response, and not to the curvature of single links."""
 LEAST_IDENTIFIABLE, UNPERTURBED = 0.02, 0.3
 
 
@@ -41,11 +42,18 @@ class SteadyStates:
             rows, columns, sizes = map(np.array, zip(*entries, strict=True))
             self._add_pushes(rows, columns, sizes, kind == "inhibitor")
         self.span = np.maximum(data.span, self.own)
+        self.seen, self.unpushed = np.array([self.counts > 0, self.push_variance == 0], np.float32)
+        self.inverse_counts = 1 / np.maximum(self.counts, 1)
+        untargeted = np.count_nonzero(~self.hidden) + np.median(data.scatter_df) < 5
+        self.intrinsic = INTRINSIC_IF_UNTARGETED if untargeted and self.hidden.any() else INTRINSIC
 
     def _add_pushes(self, rows: Ints, columns: Ints, sizes: Floats, inhibited: bool) -> None:
         """Pushes of one kind, each drawn towards what that kind does to its other targets."""
         data, cells = self.data, (rows, columns)
-        nominal = data.scaled(data.centre[rows], sizes) if data.rooted else sizes / data.unit[rows]
+        if data.rooted:
+            nominal = data.centre[rows] * (np.sqrt(np.maximum(1 + sizes, 0)) - 1)
+        else:
+            nominal = sizes / data.unit[rows]
         if inhibited:  # The measured level says nothing of the activity.
             self.counts[cells] = self.changes[cells] = 0
         seen, count = self.changes[cells], self.counts[cells]
@@ -70,7 +78,7 @@ class SteadyStates:
         Such a gene could stand in for its regulator, and no experiment would show it.
         """
         largest = np.maximum(np.abs(self.changes).max(axis=1, initial=1), self.own)
-        shown = np.maximum((self.own / largest) ** 2, LEAST_IDENTIFIABLE)
+        shown = np.maximum(self.own / largest, LEAST_IDENTIFIABLE)
         return np.where(self.push_variance.any(axis=1), shown, UNPERTURBED)
 
 
@@ -79,37 +87,46 @@ class SteadyFit:
 
     def __init__(self, states: SteadyStates) -> None:
         self.states, self.changes = states, states.changes
-        genes = len(states.changes)
         self.levels, self.expected = states.push.copy(), states.push.copy()
         self.gain = np.eye(states.data.regulators if states.changes.size else 0)
-        self.variance: Singles = np.ones((genes, 1), np.float32)
-        self.offset_variance = 1.0
-        self.hidden = HiddenPushes(genes, states.hidden, HIDDEN_PUSH)
-        self._seen = (states.counts > 0).astype(np.float32)
-        self._inverse_counts = 1 / np.maximum(states.counts, 1)
-        self._unpushed = (states.push_variance == 0).astype(np.float32)
-        self._limit = (states.span[:, None] ** 2).astype(np.float32)
-
-    def _bendable(self) -> Singles:
-        size = np.minimum(self.expected**2, self._limit) * self._unpushed
-        return np.asarray(size)
+        self.variance: Singles = np.ones((len(states.changes), 1), np.float32)
+        self.bend, self.offset_variance = 0.05, 1.0
+        self.bendable: Singles = np.zeros_like(states.changes)
+        """Times κ, the variance that nonlinearity adds."""
+        self.hidden = HiddenPushes(states.hidden, np.maximum(states.span**2 / 9, 5))
 
     def evidence(self, heat: float) -> Steady:
-        noise = self.variance * self._inverse_counts / heat
-        slack = INTRINSIC * noise + BEND / heat * self._bendable()
-        slack += self.states.push_variance + self.hidden.variance
-        precision = np.asarray(self._seen / ((1 - INTRINSIC) * noise), np.float32)
-        return Steady(self.changes, precision, self.states.push, slack, self.levels, self.expected, self.gain)
+        states = self.states
+        noise = self.variance * states.inverse_counts / np.float32(heat)
+        slack = states.intrinsic * noise + self.bend / heat * self.bendable
+        slack += states.push_variance + self.hidden.variance
+        precision = np.asarray(states.seen / ((1 - states.intrinsic) * noise), np.float32)
+        return Steady(self.changes, precision, states.push, slack, self.levels, self.expected, self.gain)
 
-    def learn(self, rng: np.random.Generator) -> None:
-        states, data, bendable = self.states, self.states.data, self._bendable()
-        noise = self.variance * self._inverse_counts + states.push_variance
-        weight = self._seen / (noise + BEND * bendable + self.hidden.variance)
+    def learn(self, slopes: Singles, rng: np.random.Generator) -> None:
+        states, data = self.states, self.states.data
+        self.bendable = self._bendable(slopes)
+        noise = self.variance * states.inverse_counts + states.push_variance
+        total = noise + self.bend * self.bendable
+        weight = states.seen / (total + self.hidden.variance)
         self._draw_baselines(weight, rng)
-        residual = (self.changes - self.expected) * self._seen
-        self.hidden.learn(residual, noise + BEND * bendable, rng)
-        squares = (residual**2 * weight).sum(axis=1) * self.variance[:, 0] + data.scatter
-        self.variance = draw_variances(squares, self._seen.sum(axis=1) + data.scatter_df, data, rng)
+        residual = (self.changes - self.expected) * states.seen
+        self.hidden.learn(residual, total, rng)
+        large = (self.bendable * states.seen > 4 * noise) & (self.hidden.variance == 0)
+        totals = noise[large] + BENDS[:, None] * self.bendable[large]
+        fit = -0.5 * (np.log(totals) + residual[large] ** 2 / totals).sum(axis=1, dtype=float)
+        self.bend = float(BENDS[draw_choices(fit, rng)])
+        squares = np.einsum("gk,gk,gk->g", residual, residual, weight) * self.variance[:, 0] + data.scatter
+        self.variance = draw_variances(squares, states.seen.sum(axis=1) + data.scatter_df, data, rng)
+
+    def _bendable(self, slopes: Singles) -> Singles:
+        """A slope is the chord to its regulator's strongest perturbation. Elsewhere the curve may stray."""
+        states, levels = self.states, self.levels[: len(self.gain)]
+        own = np.abs(levels) * (1.001 - states.unpushed[: len(levels)])
+        share = levels / (np.take_along_axis(levels, own.argmax(axis=1)[:, None], axis=1) + 1e-12)
+        curvature = levels**2 * np.minimum(np.abs(share), 1) * np.minimum(np.abs(1 - share), 1)
+        size = slopes**2 @ curvature + WHOLE_BEND * self.expected**2
+        return np.asarray(np.minimum(size, states.span[:, None] ** 2, dtype=np.float32) * states.unpushed)
 
     def _draw_baselines(self, weight: Singles, rng: np.random.Generator) -> None:
         """A baseline for each gene and condition. That of changes from a control is near 0."""

@@ -8,11 +8,15 @@ from grnkit_plugins.bayes.kernels import SLOTS, Beliefs, Graph
 from grnkit_plugins.bayes.noise import draw_choices
 from grnkit_plugins.bayes.trust import PairClasses
 
-HUB_SHAPES = np.geomspace(0.05, 6.4, 8)
+HUB_SHAPES = np.geomspace(0.025, 6.4, 9)
 """The shapes that the gamma prior on a regulator's propensity may take. Small ones make hubs."""
 KINSHIP = 0.8
-SLAB = 0.7
-DEGREE_WEIGHT = 5.0
+"""The prior correlation of a link's slopes at steady state and in time."""
+FIRST_SLAB, LEAST_SLAB = 0.7, 0.3
+"""The spread of the slopes. Were it free to vanish, any number of links would fit."""
+LEAST_LINKS = 0.2
+"""Links per gene that the prior expects beyond those drawn, so that an empty network is no trap."""
+_GUESS_WEIGHT = 5.0  # The number of observations that a first guess is worth.
 
 
 class Structure:
@@ -22,13 +26,11 @@ class Structure:
         self.trust = np.zeros((len(classes.bands), trust.BANDS))
         """The log odds of each band of each prior."""
         self.links, self.hub_shape, self.growth = float(self.genes), 0.4, np.ones(SLOTS)
-
-    def _class_odds(self) -> Floats:
-        return np.asarray(np.exp(np.take_along_axis(self.trust, self.classes.bands, axis=1).sum(axis=0)))
+        self.slab = FIRST_SLAB
 
     def _cell_odds(self) -> Floats:
         classes = self.classes
-        odds = self._class_odds()[classes.cell_class] * self.identifiability[classes.cell_regulator]
+        odds = classes.odds(self.trust)[classes.cell_class] * self.identifiability[classes.cell_regulator]
         return np.asarray(odds * classes.cell_size)
 
     def _exposure(self) -> Floats:
@@ -38,32 +40,44 @@ class Structure:
     def _propensity(self) -> Floats:
         """Times its shape plus its number of targets, this is a regulator's posterior mean propensity."""
         exposure = self._exposure()
+        # A regulator that a trusted prior favours is also likelier to be a hub, so it is only half charged.
+        exposure = (exposure + self.identifiability * exposure.sum() / self.identifiability.sum()) / 2
         return np.asarray(1 / (self.hub_shape * exposure.sum() / self.links + exposure))
+
+    def _reach(self, variance: Floats) -> Floats:
+        """The square of the move in each regulator that should shift a target by about its noise."""
+        return np.asarray(np.sqrt(variance[: len(self.span)]) * self.span / 5)
 
     def beliefs(self, variance: Floats) -> Beliefs:
         return Beliefs(
             pair_class=self.classes.of_pair,
-            class_odds=self._class_odds(),
+            class_odds=self.classes.odds(self.trust),
             regulator_odds=self.identifiability * self._propensity(),
             hub_shape=self.hub_shape,
             growth=self.growth,
-            target_slab=1 / (variance * SLAB**2),
-            regulator_slab=np.sqrt(variance[: len(self.span)]) * self.span / 5,
+            target_slab=1 / (variance * self.slab**2),
+            regulator_slab=self._reach(variance),
             kinship=KINSHIP,
         )
 
-    def learn(self, graph: Graph, rng: np.random.Generator) -> None:
+    def learn(self, graph: Graph, variance: Floats, rng: np.random.Generator) -> None:
         targets, slots = np.nonzero(graph.parents >= 0)
         regulators = graph.parents[targets, slots]
-        self.links = len(targets) + 0.5
+        self.links = len(targets) + LEAST_LINKS * self.genes
         self._learn_hubs(graph.children, rng)
         self._learn_growth(np.bincount(targets, minlength=self.genes))
+        sizes = graph.slopes[0, targets, slots] ** 2 * self._reach(variance)[regulators] / variance[targets]
+        typical = (sizes.sum() + _GUESS_WEIGHT * FIRST_SLAB**2) / (len(sizes) + _GUESS_WEIGHT)
+        self.slab = float(np.sqrt(typical + LEAST_SLAB**2))
+        self._learn_trust(graph.children, self.classes.of_pair[targets, regulators])
+
+    def _learn_trust(self, children: Floats, linked_classes: Ints) -> None:
         classes = self.classes
         for part, bands in enumerate(classes.bands):
-            hubs = (self.hub_shape + graph.children) * self._propensity()
+            hubs = (self.hub_shape + children) * self._propensity()
             band = bands[classes.cell_class]
             others = self._cell_odds() * hubs[classes.cell_regulator] / np.exp(self.trust[part, band])
-            found = np.bincount(bands[classes.of_pair[targets, regulators]], minlength=trust.BANDS)
+            found = np.bincount(bands[linked_classes], minlength=trust.BANDS)
             self.trust[part] = trust.fit(found, np.bincount(band, others, trust.BANDS).astype(float))
 
     def _learn_hubs(self, children: Floats, rng: np.random.Generator) -> None:
@@ -79,5 +93,5 @@ class Structure:
         """How the numbers of regulators depart from the Poisson law that independent links would give."""
         mean = self.links / self.genes
         poisson = self.genes * np.exp(-mean) * np.cumprod(np.r_[1, mean / np.arange(1, SLOTS + 1)])
-        ratio = (np.bincount(degrees, minlength=SLOTS + 1) + DEGREE_WEIGHT) / (poisson + DEGREE_WEIGHT)
+        ratio = (np.bincount(degrees, minlength=SLOTS + 1) + _GUESS_WEIGHT) / (poisson + _GUESS_WEIGHT)
         self.growth = ratio[1:] / ratio[:-1]

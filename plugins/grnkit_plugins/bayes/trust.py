@@ -11,7 +11,9 @@ GRADES = 10
 UNKNOWN, UNLISTED, BANDS = 0, 1, GRADES + 2
 """A pair's band: a gene is unknown to the prior, the pair is not listed, or else its grade of confidence."""
 WIGGLE, TILT = 0.5, 2.0
-BOLDNESS = np.array([0.1, 1.0, 4.0])
+"""The prior variances of the curve's bumps and of its slope."""
+BOLDNESS = np.array([0.2, 2, 8])
+"""Factors on those variances."""
 SCEPTICISM = 1.0
 """The log odds, before the data, that a prior is useless rather than of any one boldness."""
 _NEWTON_STEPS = 6
@@ -53,6 +55,10 @@ class PairClasses:
         self.cell_class, self.cell_size = map(np.concatenate, zip(*cells, strict=True))
         """A cell holds the pairs of one class and one regulator."""
         self.cell_regulator = np.repeat(np.arange(regulators), [len(sizes) for _, sizes in cells])
+
+    def odds(self, trust: Floats) -> Floats:
+        """Each class's odds, from the log odds of each prior's bands."""
+        return np.asarray(np.exp(np.take_along_axis(trust, self.bands, axis=1).sum(axis=0)))
 
 
 def _covariance() -> Floats:
