@@ -1,5 +1,7 @@
 """The method `bayes`."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from pydantic import Field
 
@@ -43,19 +45,27 @@ class Bayes(Method):
     targets. Names that were not measured are reported and skipped."""
     chains: int = Field(4, ge=2, le=64)
     """How many chains to start with. As many again are added, up to twice, while they disagree."""
-    sweeps: int = Field(60, ge=20, le=100_000)
-    """How many times each chain redraws every gene's regulators."""
+    sweeps: int | None = Field(None, ge=20, le=100_000)
+    """How many times each chain redraws every gene's regulators. By default 60, and up to 200 for few genes."""
 
     def check(self, data: Dataset) -> None:
         super().check(data)
         if len(data.samples) < 3:
             raise InputError(f"The method bayes needs 3 samples, and the data have {len(data.samples)}.")
-        count, values = int(self._candidates(data).sum()), data.values.size
+        count = int(self._candidates(data).sum())
+        # A time point is kept once for each delay.
+        values = len(data.genes) * sum(1 if sample.time is None else 3 for sample in data.samples)
         pairs = count * len(data.genes)
         advice = "List the genes that may regulate in the option `regulators`."
         check_size("candidate regulators", count, MOST_REGULATORS, 150.0 * pairs, advice)
         check_size("pairs of a regulator and a target", pairs, MOST_PAIRS, 150.0 * pairs, advice)
-        check_size("values", values, MOST_VALUES, 200.0 * values, "Keep fewer genes, or pool replicates.")
+        check_size(
+            "values (a time point counts as 3)",
+            values,
+            MOST_VALUES,
+            200.0 * values,
+            "Keep fewer genes, or pool replicates.",
+        )
 
     def _candidates(self, data: Dataset) -> Bools:
         allowed = np.zeros(len(data.genes), dtype=bool)
@@ -85,7 +95,8 @@ class Bayes(Method):
         if not measured.varies.any():
             raise InferenceError("No gene differs between the experiments, so there is nothing to fit.")
         problem = Problem(measured, priors)
-        posterior = sample(problem, self.chains, self.sweeps, rng or np.random.default_rng(0))
+        sweeps = self.sweeps or min(max(3_000 // len(data.genes), 60), 200)
+        posterior = sample(problem, self.chains, sweeps, rng or np.random.default_rng(0))
 
         selected = select(posterior.probability, self.fdr)
         weights = measured.in_data_units(posterior.slope) * selected
@@ -102,14 +113,19 @@ class Bayes(Method):
                 *findings.on_selection(posterior.probability, selected, self.fdr),
                 *findings.on_chains(posterior),
                 *prior_notes,
-                *self._on_regulators(data),
+                *self._on_regulators(data, allowed),
             ],
         )
 
-    def _on_regulators(self, data: Dataset) -> list[str]:
+    def _on_regulators(self, data: Dataset, allowed: Bools) -> Iterator[str]:
         rows = positions(self.regulators, data.genes)
-        absent = [name for name, row in zip(self.regulators, rows, strict=True) if row < 0]
-        return [f"These `regulators` were not measured: {listing(absent)}."] if absent else []
+        if absent := [name for name, row in zip(self.regulators, rows, strict=True) if row < 0]:
+            yield f"These `regulators` were not measured: {listing(absent)}."
+        if not (self.regulators or allowed.all()):
+            yield (
+                f"The regulators are the {allowed.sum():,} perturbed genes, so a link may pass through a gene "
+                "that was not perturbed. The option `regulators` can add others."
+            )
 
 
 @hookimpl

@@ -52,7 +52,7 @@ def run_chain(problem: Problem, sweeps: int, seed: int, advance: Callable[[int],
     experiments, points = problem.steady.changes.shape[1], problem.courses.points
     kinds = bool(experiments) + bool(points)
     steady, courses = SteadyFit(problem.steady), CourseFit(problem.courses)
-    structure = Structure(problem.classes, problem.identifiability, problem.steady.span[:regulators])
+    structure = Structure(problem.classes, problem.identifiability, problem.steady.span)
     graph = kernels.Graph(np.full((genes, SLOTS), -1), np.zeros((kinds, genes, SLOTS)), np.zeros(regulators))
     row = kernels.workspace(genes, regulators, kinds, experiments, points)
     tally = kernels.Tally(*np.zeros((2, genes, regulators), np.float32))
@@ -62,14 +62,13 @@ def run_chain(problem: Problem, sweeps: int, seed: int, advance: Callable[[int],
             tally.probability[:] = tally.slope[:] = trust[:] = 0
         heat = FIRST_HEAT ** max(1 - done / (0.7 * warm_up), 0)
         evidence = steady.evidence(heat), courses.evidence()
-        variance = (steady if experiments else courses).variance[:, 0].astype(float)
         order = np.concatenate([rng.permutation(genes) for _ in range(SWEEPS_PER_ROUND)])
         normals = rng.standard_normal(1024 + 8 * experiments, np.float32)
         dice = rng.random((len(order), SLOTS + 1))
-        kernels.sweep(order, *evidence, structure.beliefs(variance), graph, row, tally, normals, dice)
-        structure.learn(graph, variance, rng)
+        kernels.sweep(order, *evidence, structure.beliefs(), graph, row, tally, normals, dice)
+        structure.learn(graph, rng)
         if experiments:
-            steady.learn(_dense(graph, 0), rng)
+            steady.learn(_dense(graph, 0), done >= 0.8 * warm_up, rng)
         if points:
             courses.learn(_dense(graph, -1), rng)
         trust += structure.trust

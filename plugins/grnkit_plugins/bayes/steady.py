@@ -16,6 +16,10 @@ BENDS = np.array([0.002, 0.01, 0.025, 0.05, 0.1, 0.2, 0.4], np.float32)
 """The values that κ, the variance of a response as a share of its square, may take."""
 WHOLE_BEND = 0.15
 """The part of κ that applies to a gene's whole response, and not to the curvature of single links."""
+NOISIEST = 6.0
+"""Past this multiple of the median variance, a gene's noise is put down to a regulator not yet found."""
+ROUGHEST = 3.0
+"""The most times noisier than the others that an experiment can be."""
 LEAST_IDENTIFIABLE, UNPERTURBED = 0.02, 0.3
 
 
@@ -90,34 +94,48 @@ class SteadyFit:
         self.levels, self.expected = states.push.copy(), states.push.copy()
         self.gain = np.eye(states.data.regulators if states.changes.size else 0)
         self.variance: Singles = np.ones((len(states.changes), 1), np.float32)
+        self.roughness: Singles = np.ones(states.changes.shape[1], np.float32)
         self.bend, self.offset_variance = 0.05, 1.0
         self.bendable: Singles = np.zeros_like(states.changes)
         """Times κ, the variance that nonlinearity adds."""
         self.hidden = HiddenPushes(states.hidden, np.maximum(states.span**2 / 9, 5))
 
+    def _noise(self) -> Singles:
+        return np.asarray(self.variance * self.roughness**2 * self.states.inverse_counts)
+
     def evidence(self, heat: float) -> Steady:
         states = self.states
-        noise = self.variance * states.inverse_counts / np.float32(heat)
-        slack = states.intrinsic * noise + self.bend / heat * self.bendable
+        raw = self.variance * states.data.unit[:, None] ** 2
+        excess = np.maximum(raw / np.median(raw[states.data.varies]) / NOISIEST, 1).astype(np.float32)
+        measured, noise = (1 - states.intrinsic) / excess, self._noise() / np.float32(heat)
+        slack = (1 - measured) * noise + self.bend / heat * self.bendable
         slack += states.push_variance + self.hidden.variance
-        precision = np.asarray(states.seen / ((1 - states.intrinsic) * noise), np.float32)
+        precision = np.asarray(states.seen / (measured * noise), np.float32)
         return Steady(self.changes, precision, states.push, slack, self.levels, self.expected, self.gain)
 
-    def learn(self, slopes: Singles, rng: np.random.Generator) -> None:
+    def learn(self, slopes: Singles, warm: bool, rng: np.random.Generator) -> None:
         states, data = self.states, self.states.data
         self.bendable = self._bendable(slopes)
-        noise = self.variance * states.inverse_counts + states.push_variance
+        noise = self._noise() + states.push_variance
         total = noise + self.bend * self.bendable
         weight = states.seen / (total + self.hidden.variance)
         self._draw_baselines(weight, rng)
         residual = (self.changes - self.expected) * states.seen
         self.hidden.learn(residual, total, rng)
+        if warm:  # Any sooner, a hub whose links are still missing would pass for a bad sample.
+            self._learn_roughness(np.abs(residual) * np.sqrt(weight))
         large = (self.bendable * states.seen > 4 * noise) & (self.hidden.variance == 0)
         totals = noise[large] + BENDS[:, None] * self.bendable[large]
         fit = -0.5 * (np.log(totals) + residual[large] ** 2 / totals).sum(axis=1, dtype=float)
         self.bend = float(BENDS[draw_choices(fit, rng)])
         squares = np.einsum("gk,gk,gk->g", residual, residual, weight) * self.variance[:, 0] + data.scatter
         self.variance = draw_variances(squares, states.seen.sum(axis=1) + data.scatter_df, data, rng)
+
+    def _learn_roughness(self, errors: Singles) -> None:
+        """Raise the noise of the experiments whose standardised errors are clearly larger than most."""
+        counts = self.states.seen.sum(axis=0) + 1e-6
+        sizes = np.minimum(errors, 3).sum(axis=0) * self.roughness / counts
+        self.roughness = np.clip(sizes / (np.median(sizes) + 1e-9) - 1.5 / np.sqrt(counts), 1, ROUGHEST)
 
     def _bendable(self, slopes: Singles) -> Singles:
         """A slope is the chord to its regulator's strongest perturbation. Elsewhere the curve may stray."""

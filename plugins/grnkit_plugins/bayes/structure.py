@@ -13,7 +13,8 @@ HUB_SHAPES = np.geomspace(0.025, 6.4, 9)
 KINSHIP = 0.8
 """The prior correlation of a link's slopes at steady state and in time."""
 FIRST_SLAB, LEAST_SLAB = 0.7, 0.3
-"""The spread of the slopes. Were it free to vanish, any number of links would fit."""
+"""The spread of the slopes, with each gene's largest change as its unit. Were it free to vanish, any
+number of links would fit."""
 LEAST_LINKS = 0.2
 """Links per gene that the prior expects beyond those drawn, so that an empty network is no trap."""
 _GUESS_WEIGHT = 5.0  # The number of observations that a first guess is worth.
@@ -35,7 +36,9 @@ class Structure:
 
     def _exposure(self) -> Floats:
         """The sum of each regulator's odds."""
-        return np.bincount(self.classes.cell_regulator, self._cell_odds(), len(self.span)).astype(float)
+        return np.bincount(self.classes.cell_regulator, self._cell_odds(), len(self.identifiability)).astype(
+            float
+        )
 
     def _propensity(self) -> Floats:
         """Times its shape plus its number of targets, this is a regulator's posterior mean propensity."""
@@ -44,29 +47,25 @@ class Structure:
         exposure = (exposure + self.identifiability * exposure.sum() / self.identifiability.sum()) / 2
         return np.asarray(1 / (self.hub_shape * exposure.sum() / self.links + exposure))
 
-    def _reach(self, variance: Floats) -> Floats:
-        """The square of the move in each regulator that should shift a target by about its noise."""
-        return np.asarray(np.sqrt(variance[: len(self.span)]) * self.span / 5)
-
-    def beliefs(self, variance: Floats) -> Beliefs:
+    def beliefs(self) -> Beliefs:
         return Beliefs(
             pair_class=self.classes.of_pair,
             class_odds=self.classes.odds(self.trust),
             regulator_odds=self.identifiability * self._propensity(),
             hub_shape=self.hub_shape,
             growth=self.growth,
-            target_slab=1 / (variance * self.slab**2),
-            regulator_slab=self._reach(variance),
+            target_slab=1 / (self.span * self.slab) ** 2,
+            regulator_slab=self.span[: len(self.identifiability)] ** 2,
             kinship=KINSHIP,
         )
 
-    def learn(self, graph: Graph, variance: Floats, rng: np.random.Generator) -> None:
+    def learn(self, graph: Graph, rng: np.random.Generator) -> None:
         targets, slots = np.nonzero(graph.parents >= 0)
         regulators = graph.parents[targets, slots]
         self.links = len(targets) + LEAST_LINKS * self.genes
         self._learn_hubs(graph.children, rng)
         self._learn_growth(np.bincount(targets, minlength=self.genes))
-        sizes = graph.slopes[0, targets, slots] ** 2 * self._reach(variance)[regulators] / variance[targets]
+        sizes = (graph.slopes[0, targets, slots] * self.span[regulators] / self.span[targets]) ** 2
         typical = (sizes.sum() + _GUESS_WEIGHT * FIRST_SLAB**2) / (len(sizes) + _GUESS_WEIGHT)
         self.slab = float(np.sqrt(typical + LEAST_SLAB**2))
         self._learn_trust(graph.children, self.classes.of_pair[targets, regulators])
