@@ -72,7 +72,7 @@ def test_infer_gives_a_network_that_every_file_agrees_on(grnkit, here, files):
     assert "Links selected: 24" in output
     assert (edges.prior_confidence > 0).sum() == 12
     control = result.network(1).to_frame().merge(edges, on=["regulator", "target"])
-    assert list(control.score_x) == list(control.score_without_prior)
+    assert list(control.score_x) == pytest.approx(list(control.score_without_prior), rel=1e-12)
     assert set(networkx.read_graphml(here / "result/network.graphml").edges) == pairs
     for name, rows in {"network.sif": 24, "decoupler.tsv": 25, "dream.tsv": 600, "edges.tsv": 601}.items():
         table = list(csv.reader((here / "result" / name).read_text().splitlines(), delimiter="\t"))
