@@ -20,7 +20,7 @@ def single(values):
 
 def steady_states(changes, precision, push, slack, regulators):
     return kernels.Steady(
-        *map(single, (changes, precision, push, slack, push, push)), gain=np.eye(regulators)
+        *map(single, (changes, precision, push, slack, push, push)), np.eye(regulators), len(changes)
     )
 
 

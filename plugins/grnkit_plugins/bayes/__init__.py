@@ -46,7 +46,7 @@ class Bayes(Method):
     chains: int = Field(4, ge=2, le=64)
     """How many chains to start with. As many again are added, up to twice, while they disagree."""
     sweeps: int | None = Field(None, ge=20, le=100_000)
-    """How many times each chain redraws every gene's regulators. By default 60, and up to 200 for few genes."""
+    """How many times each chain redraws every gene's regulators. By default 60, and more for few genes."""
 
     def check(self, data: Dataset) -> None:
         super().check(data)
@@ -123,8 +123,8 @@ class Bayes(Method):
             yield f"These `regulators` were not measured: {listing(absent)}."
         if not (self.regulators or allowed.all()):
             yield (
-                f"The regulators are the {allowed.sum():,} perturbed genes, so a link may pass through a gene "
-                "that was not perturbed. The option `regulators` can add others."
+                f"The regulators are the {allowed.sum():,} perturbed genes, so a link may pass through "
+                "a gene that was not perturbed. The option `regulators` can add others."
             )
 
 

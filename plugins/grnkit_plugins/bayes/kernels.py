@@ -37,6 +37,8 @@ class Steady(NamedTuple):
     """What each gene's regulators and pushes account for."""
     gain: Floats
     """(I - B)⁻¹ among the regulators."""
+    heard: int
+    """Only this many of the first genes inform their regulators' levels."""
 
 
 class Timed(NamedTuple):
@@ -167,7 +169,7 @@ def _detach(i: int, steady: Steady, graph: Graph, row: Row) -> int:
         u = np.float32(reach[g])
         for k in range(size):
             levels[g, k] -= u * row.scratch[k]
-        for k in range(size):
+        for k in range(size if g < steady.heard or g == i else 0):
             row.certainty[k] += steady.precision[g, k] * u * u
             row.target[k] += steady.precision[g, k] * u * (steady.changes[g, k] - levels[g, k])
     for k in range(size):

@@ -1,13 +1,12 @@
 """Run chains until their average is steady, and cut the ranking."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from grnkit import Bools, Floats, InferenceError, progress, thread_count, thread_map
-from grnkit_plugins.bayes.chain import Averages, Problem, run_chain
+from grnkit_plugins.bayes.chain import Averages, Chain, Problem
 from grnkit_plugins.bayes.trust import PairClasses
 
 TOLERANCE = 0.03
@@ -56,9 +55,11 @@ def sample(problem: Problem, chains: int, sweeps: int, rng: np.random.Generator)
 def _chains(problem: Problem, sweeps: int, seeds: list[int], title: str) -> Iterator[Averages]:
     """In order, and only as many at once as there are threads, since each holds two large matrices."""
     with progress(title, len(seeds) * sweeps) as advance:
-        run, wave = partial(run_chain, problem, sweeps, advance=advance), thread_count()
+        wave = thread_count()
         for first in range(0, len(seeds), wave):
-            yield from thread_map(run, seeds[first : first + wave])
+            yield from thread_map(
+                lambda seed: Chain(problem, seed).run(sweeps, advance), seeds[first : first + wave]
+            )
 
 
 def _with_silent_links(shown: Floats, classes: PairClasses, trust: Floats) -> Floats:

@@ -103,7 +103,7 @@ class SteadyFit:
     def _noise(self) -> Singles:
         return np.asarray(self.variance * self.roughness**2 * self.states.inverse_counts)
 
-    def evidence(self, heat: float) -> Steady:
+    def evidence(self, heat: float, heard: int) -> Steady:
         states = self.states
         raw = self.variance * states.data.unit[:, None] ** 2
         excess = np.maximum(raw / np.median(raw[states.data.varies]) / NOISIEST, 1).astype(np.float32)
@@ -111,9 +111,11 @@ class SteadyFit:
         slack = (1 - measured) * noise + self.bend / heat * self.bendable
         slack += states.push_variance + self.hidden.variance
         precision = np.asarray(states.seen / (measured * noise), np.float32)
-        return Steady(self.changes, precision, states.push, slack, self.levels, self.expected, self.gain)
+        return Steady(
+            self.changes, precision, states.push, slack, self.levels, self.expected, self.gain, heard
+        )
 
-    def learn(self, slopes: Singles, warm: bool, rng: np.random.Generator) -> None:
+    def learn(self, slopes: Singles, settled: bool, rng: np.random.Generator) -> None:
         states, data = self.states, self.states.data
         self.bendable = self._bendable(slopes)
         noise = self._noise() + states.push_variance
@@ -122,7 +124,7 @@ class SteadyFit:
         self._draw_baselines(weight, rng)
         residual = (self.changes - self.expected) * states.seen
         self.hidden.learn(residual, total, rng)
-        if warm:  # Any sooner, a hub whose links are still missing would pass for a bad sample.
+        if settled:  # Any sooner, a hub whose links are still missing would pass for a bad sample.
             self._learn_roughness(np.abs(residual) * np.sqrt(weight))
         large = (self.bendable * states.seen > 4 * noise) & (self.hidden.variance == 0)
         totals = noise[large] + BENDS[:, None] * self.bendable[large]
