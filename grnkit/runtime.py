@@ -1,5 +1,7 @@
 """What a component may use while it runs: threads and a progress bar."""
 
+import atexit
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +16,12 @@ Display: TypeAlias = Callable[[str, int], AbstractContextManager[Advance]]
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
+
+
+def collect_rarely() -> None:
+    """For a process of our own. Imports make no garbage, and the search for it slows a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def thread_count() -> int:

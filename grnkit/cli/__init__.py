@@ -10,6 +10,7 @@ from grnkit.cli.catalogue import describe, new_plugin, plugins, recipes
 from grnkit.cli.networks import predict, score
 from grnkit.cli.runs import check, infer, run
 from grnkit.errors import GrnkitError, InputError
+from grnkit.runtime import collect_rarely
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -18,6 +19,7 @@ class _Commands(click.Group):
     """Turns expected failures into a message and an exit status."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        collect_rarely()
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

@@ -31,8 +31,9 @@ def file_names(plan: Plan) -> list[str]:
 
 
 def preload() -> None:
-    """Import the report's slow libraries, which is free while the workers are busy."""
-    import_module("grnkit.report.page")
+    """Import the slow libraries that a result needs, which is free while the workers are busy."""
+    for module in ("grnkit.report.page", "scipy.sparse", "scipy.special"):
+        import_module(module)
 
 
 def write_result(

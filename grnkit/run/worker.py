@@ -18,7 +18,7 @@ from grnkit.run.batch import Batch
 from grnkit.run.materials import Materials
 from grnkit.run.outcome import Outcome, Reply
 from grnkit.run.supervisor import kill_with_children
-from grnkit.runtime import Advance, resources
+from grnkit.runtime import Advance, collect_rarely, resources
 
 BATCH_SECONDS = 1.0
 """After this, the rest of a batch is handed back, so that slow tasks are saved and shared out."""
@@ -51,6 +51,7 @@ class _Channel(logging.Handler):
 
 
 def serve() -> None:
+    collect_rarely()
     inbox, channel = os.fdopen(os.dup(0), "rb"), _Channel(os.fdopen(os.dup(1), "wb"))
     # What plugins read and print must stay out of the conversation.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
