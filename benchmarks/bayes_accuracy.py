@@ -105,7 +105,8 @@ def hard_cases():
         ("Yeastract 2013", "yeastract/RegulationTwoColumnTable_Documented_2013927.tsv.gz"),
         ("binding", "binding/reg_target_cc_exo_chip_exclusive.txt.gz"),
     ):
-        reference = NetworkFile(path=yeast / path, aliases=yeast / "string/4932.protein.aliases.v12.0.txt.gz")
+        aliases = (yeast / "string/4932.protein.aliases.v12.0.txt.gz",)
+        reference = NetworkFile(path=yeast / path, aliases=aliases)
         yield f"Yeast deletions, {name}", replace(deletions, truth=reference.build(deletions.genes))
 
 

@@ -8,14 +8,13 @@ from grnkit import Dataset, Floats
 
 
 def run_portia(data: Dataset) -> Floats:
-    """PORTIA with its default, fast method, told which genes each sample knocks out or down."""
+    """PORTIA's default, fast method. It ignores knockdowns, so without knockouts they are passed as such."""
     experiments = portia.GeneExpressionDataset()
+    kinds = {each.kind for sample in data.samples for each in sample.perturbations}
+    kind = "knockout" if "knockout" in kinds else "knockdown"
     for number, (sample, values) in enumerate(zip(data.samples, data.values.T, strict=True)):
-        targets = {
-            kind: [data.index[each.target] for each in sample.perturbations if each.kind == kind]
-            for kind in ("knockout", "knockdown")
-        }
-        experiments.add(portia.Experiment(number, values.copy(), **targets))
+        targets = [data.index[each.target] for each in sample.perturbations if each.kind == kind]
+        experiments.add(portia.Experiment(number, values.copy(), knockout=targets))
     return portia.run(experiments, method="fast", verbose=False).T
 
 

@@ -174,15 +174,16 @@ def test_each_prior_is_trusted_as_far_as_it_deserves():
     )
     alone = precision(Bayes().infer(data), data)
     assert precision(Bayes().infer(data, good), data) > alone + 0.05
-    assert precision(Bayes().infer(data, useless), data) > alone - 0.02
+    assert precision(Bayes().infer(data, useless), data) > alone - 0.01
+    assert precision(Bayes().infer(data, inverted), data) > alone
 
     parts = [good, useless, inverted]
     network = Bayes().infer(data, Combined(priors=(Synthetic(),) * 3).merge(parts))
     trusts = [network.details[f"prior_{number}_trust"] for number in (1, 2, 3)]
-    assert trusts[0] > 5 and 0.5 < trusts[1] < 2 and trusts[2] < 0.2
+    assert trusts[0] > 5 and 0.5 < trusts[1] < 2 and trusts[2] < 1
     curve = network.details["prior_1_trust_curve"]
     assert (np.diff(curve.x) > 0).all() and curve.y[-1] > 1 > curve.y[0]
-    assert "agrees" in network.notes[-3] and "against" in network.notes[-1]
+    assert "agrees" in network.notes[-3] and "little weight" in network.notes[-2]
 
 
 def test_an_empty_prior_changes_nothing_and_says_so():

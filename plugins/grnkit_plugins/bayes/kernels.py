@@ -319,10 +319,10 @@ def _regress(i: int, steady: Steady, timed: Timed, beliefs: Beliefs, graph: Grap
 
 
 @kernel(**_FAST)
-def _record(i: int, times: int, row: Row, tally: Tally) -> None:
+def _record(i: int, times: int, loop: float, row: Row, tally: Tally) -> None:
     for j in range(len(row.chance) if times else 0):
         tally.probability[i, j] += times * row.chance[j]
-        tally.slope[i, j] += times * row.chance[j] * row.mean[j]
+        tally.slope[i, j] += times * row.chance[j] * row.mean[j] / loop
 
 
 @kernel(**_FAST)
@@ -330,6 +330,8 @@ def _redraw_parents(
     i: int, steady: Steady, timed: Timed, beliefs: Beliefs, graph: Graph, row: Row, tally: Tally, dice: Floats
 ) -> None:
     parents = graph.parents[i]
+    # The regression's steady slopes include the amplification by the gene's own cycles.
+    loop = 1 + (steady.gain[i, i] - 1) / len(graph.slopes) if i < len(steady.gain) else 1.0
     # Slots that stay empty one after another share their chances.
     stale, draws, filled = True, 0, 0.0
     for slot in range(SLOTS):
@@ -337,7 +339,7 @@ def _redraw_parents(
         if old >= 0:
             graph.children[old] -= 1
         if old >= 0 or stale:
-            _record(i, draws, row, tally)
+            _record(i, draws, loop, row, tally)
             filled, draws = _chances(i, slot, beliefs, graph, row), 0
         draws += 1
         for j in range(len(row.chance) if remainder < filled else 0):
@@ -349,7 +351,7 @@ def _redraw_parents(
         parents[slot], stale = new, new >= 0
         if new >= 0 and new != old:
             _fill(i, slot, new, steady, timed, row)
-    _record(i, draws, row, tally)
+    _record(i, draws, loop, row, tally)
 
 
 @kernel(**_FAST)

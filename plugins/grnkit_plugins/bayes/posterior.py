@@ -7,13 +7,10 @@ import numpy as np
 
 from grnkit import Bools, Floats, InferenceError, progress, thread_count, thread_map
 from grnkit_plugins.bayes.chain import Averages, Chain, Problem
-from grnkit_plugins.bayes.trust import PairClasses
 
 TOLERANCE = 0.03
 """Chains are added while their disagreement, divided by their number, is above this."""
 MOST_BATCHES = 3
-SILENT = 0.15
-"""For each link that the data show, this many are expected that saturation or redundancy hides."""
 
 
 class Posterior(NamedTuple):
@@ -47,9 +44,9 @@ def sample(problem: Problem, chains: int, sweeps: int, rng: np.random.Generator)
         if settled := disagreement / count <= TOLERANCE:
             break
     slope /= np.maximum(total, 1e-30)
-    trust = np.mean(trusts, axis=0)
-    probability = _with_silent_links(np.minimum(total / count, 1), problem.classes, trust)
-    return Posterior(probability, slope, trust, count, disagreement, settled)
+    return Posterior(
+        np.minimum(total / count, 1), slope, np.mean(trusts, axis=0), count, disagreement, settled
+    )
 
 
 def _chains(problem: Problem, sweeps: int, seeds: list[int], title: str) -> Iterator[Averages]:
@@ -60,15 +57,6 @@ def _chains(problem: Problem, sweeps: int, seeds: list[int], title: str) -> Iter
             yield from thread_map(
                 lambda seed: Chain(problem, seed).run(sweeps, advance), seeds[first : first + wave]
             )
-
-
-def _with_silent_links(shown: Floats, classes: PairClasses, trust: Floats) -> Floats:
-    """Add the chance of a link that leaves no trace. Such links follow the hubs and the trusted priors."""
-    genes, regulators = shown.shape
-    targets, odds = shown.sum(axis=0), classes.odds(trust)[classes.of_pair]
-    odds *= SILENT * targets / np.maximum(genes - targets, 0.2 * genes) / odds.mean()
-    np.fill_diagonal(odds[:regulators], 0)
-    return np.asarray((shown + odds) / (1 + odds))
 
 
 def select(probability: Floats, fdr: float) -> Bools:

@@ -14,8 +14,10 @@ WIGGLE, TILT = 0.5, 2.0
 """The prior variances of the curve's bumps and of its slope."""
 BOLDNESS = np.array([0.2, 2, 8])
 """Factors on those variances."""
-SCEPTICISM = 1.0
-"""The log odds, before the data, that a prior is useless rather than of any one boldness."""
+SCEPTICISM = 2.0
+"""The log Bayes factor that a prior needs to be used at all. Below it the chain runs as if it had none."""
+SHARPENING = 1.35
+"""A factor on the curve, which the false links among those drawn would otherwise flatten."""
 _NEWTON_STEPS = 6
 
 
@@ -72,7 +74,7 @@ def _covariance() -> Floats:
 def fit(links: Ints, exposure: Floats) -> Floats:
     """Each band's log odds, from its number of links and the number in proportion to which chance gives them.
 
-    The counts are Poisson around a Gaussian process. Flat and bolder curves are averaged by their evidence.
+    The counts are Poisson around a Gaussian process. Timid and bold curves are averaged by their evidence.
     """
     exposure = exposure * links.sum() / exposure.sum()
     covariance = BOLDNESS[:, None, None] * _covariance()
@@ -84,4 +86,7 @@ def fit(links: Ints, exposure: Floats) -> Floats:
         curves += np.clip((covariance @ dual)[:, :, 0] - curves, -1.5, 1.5)
     penalty = (dual[:, :, 0] * curves).sum(axis=1) + np.linalg.slogdet(system)[1]
     evidence = curves @ links - np.expm1(curves) @ exposure - penalty / 2
-    return np.asarray(np.exp(evidence - np.logaddexp.reduce([SCEPTICISM, *evidence])) @ curves)
+    total = np.logaddexp.reduce(evidence)
+    if total - np.log(len(BOLDNESS)) < SCEPTICISM:
+        return np.zeros(BANDS)
+    return np.asarray(SHARPENING * np.exp(evidence - total) @ curves)
