@@ -10,9 +10,9 @@ from grnkit_plugins.bayes.noise import HiddenPushes, draw_choices, draw_variance
 
 HIDDEN_PUSH = 1000.0
 """The variance of a push on an unknown target, in units of the noise."""
-COURSE_WEIGHT = 0.8
+COURSE_WEIGHT = 0.75
 """What a point counts for, as its regulators' levels are noisy too."""
-COURSE_BEND = 0.1
+COURSE_BEND = 0.3
 """The variance of a link's effect as a share of its square."""
 WANDER, WANDER_GROWTH = 0.05, 0.015
 """The variance of a regulator's activity around its delayed level, and its growth with that level squared.
