@@ -63,7 +63,8 @@ def timed(make, *size):
     start, cpu = time.perf_counter(), time.process_time()
     network = Bayes().infer(data)
     spent = time.perf_counter() - start, time.process_time() - cpu
-    return *spent, network.details["chains"], precision(network, data)
+    false = np.mean(data.truth.look_up(*network.selected[:2]).weight == 0)
+    return *spent, network.details["chains"], precision(network, data), false
 
 
 def large():
@@ -84,4 +85,5 @@ if __name__ == "__main__":
     print_table(header, (row for genes in (20, 100) for row in race(genes)))
     if arguments.large:
         print()
-        print_table(["Case", "Seconds", "CPU seconds", "Chains", "Average precision", "Peak MB"], large())
+        header = ["Case", "Seconds", "CPU seconds", "Chains", "Average precision", "Share false", "Peak MB"]
+        print_table(header, large())
