@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from grnkit import Bools, Floats, InferenceError, progress, thread_count, thread_map
 from grnkit_plugins.bayes.chain import Averages, Chain, Problem
@@ -51,7 +52,8 @@ def sample(problem: Problem, chains: int, sweeps: int, rng: np.random.Generator)
 
 def _chains(problem: Problem, sweeps: int, seeds: list[int], title: str) -> Iterator[Averages]:
     """In order, and only as many at once as there are threads, since each holds two large matrices."""
-    with progress(title, len(seeds) * sweeps) as advance:
+    # BLAS's own threads would fight the chains for the cores.
+    with progress(title, len(seeds) * sweeps) as advance, threadpool_limits(1):
         wave = thread_count()
         for first in range(0, len(seeds), wave):
             yield from thread_map(
@@ -64,7 +66,7 @@ def select(probability: Floats, fdr: float) -> Bools:
 
     Certain links would leave room for hopeless ones, so those far below `1 - fdr` are never taken.
     """
-    ranked = np.sort(probability[probability > (1 - fdr) / 5])[::-1]
+    ranked = np.sort(probability[probability > (1 - fdr) / 3])[::-1]
     within = np.cumsum(1 - ranked) <= fdr * np.arange(1, len(ranked) + 1)
     cuts = ranked[within & (np.diff(ranked, append=-1) < 0)]
     return np.asarray(probability >= cuts.min(initial=np.inf))
