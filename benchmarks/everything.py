@@ -8,6 +8,7 @@ run`), a whole run of one network that holds it is: reading, checks, a method, e
 
 import argparse
 import json
+import logging
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ from grnkit.recipe.schema import load_recipe
 from grnkit.registry import DISTRIBUTION, installed
 from grnkit.result.answer import EXPORTS
 from grnkit.result.loader import EDGES
+from grnkit.result.writer import preload
 from grnkit.run.materials import Materials
 from harness import command, isolated, print_table, seconds
 
@@ -106,7 +108,8 @@ def by_import(name, peer=False):
 
 
 def by_recipe():
-    import grnkit.report.page  # noqa: F401
+    preload()
+    logging.disable(logging.WARNING)
 
     def run():
         if (result := run_recipe(RECIPE, "by-recipe")).failed:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Experiment: TypeAlias = str | Perturbation | Iterable[str | Perturbation]
 """What is done to one sample: "A", "A+B", a `Perturbation`, or several of these together."""
 
-KNOCKOUT, OVEREXPRESSION, INHIBITOR = map(KINDS.index, ("knockout", "overexpression", "inhibitor"))
+KNOCKOUT, INHIBITOR = map(KINDS.index, ("knockout", "inhibitor"))
 DIRECTIONS = np.array([-1.0, -1.0, 1.0])
 """Which way each kind that changes a level moves it. These are the first of KINDS."""
 
@@ -147,8 +147,11 @@ class Response:
         kept = np.where(np.isinf(self.floor[gene]) & whole, 1 - size * (1 - self.knockout_kept), 1.0)
         return own, kept * (1 - own / self.floor[gene])
 
-    def settle(self, pushes: Pushes, tolerance: float = 1e-8) -> tuple[Floats, int]:
-        """Steady states, genes × experiments, and how many were reached only with weakened links."""
+    def settle(self, pushes: Pushes, roughly: bool = False) -> tuple[Floats, int]:
+        """Steady states, genes × experiments, and how many were reached only with weakened links.
+
+        `roughly` serves the rounds of a fit, and gives up on slow feedback far sooner.
+        """
         from scipy.sparse import csr_array
 
         # Only genes that regulate, or are perturbed, need iterating. The others follow in one step.
@@ -162,7 +165,7 @@ class Response:
         activity, strength = np.zeros(own.shape), np.ones(pushes.experiments)
         left, factor = np.arange(pushes.experiments), 1.0
         while len(left):
-            activity[:, left] = _rest(factor * links[core], own[:, left], kept[:, left], bounds, tolerance)
+            activity[:, left] = _rest(factor * links[core], own[:, left], kept[:, left], bounds, roughly)
             left = left[np.isnan(activity[:, left]).any(axis=0)]
             factor = strength[left] = _WEAKENING * factor
         changes = _regulation(links, activity, self.floor[:, None], bounds[1], strength)
@@ -179,12 +182,13 @@ def _regulation(
 
 
 def _rest(
-    links: "csr_array", own: Floats, kept: Floats, bounds: tuple[Floats, Floats], tolerance: float
+    links: "csr_array", own: Floats, kept: Floats, bounds: tuple[Floats, Floats], roughly: bool
 ) -> Floats:
     """Where each column comes to rest by damped iteration, or NaN if it runs away or keeps moving."""
     rest, x = np.full(own.shape, np.nan), own.copy()
     columns, size = np.arange(own.shape[1]), np.abs(own).max(axis=0, initial=0.0)
-    for sweeps, step in _SCHEDULE:
+    schedule, tolerance = (_SCHEDULE[:8], 3e-3) if roughly else (_SCHEDULE, 1e-8)
+    for sweeps, step in schedule:
         for _ in range(sweeps):
             gap = _regulation(links, x, *bounds) * kept + own - x
             x += step * gap

@@ -53,7 +53,7 @@ def fit(network: Network, data: Dataset) -> Response:
         surprise = np.nan_to_num(Y[sources] - predicted[sources])
         predicted[sources] += surprise / (1 + _doubt(surprise, _CLEAR * noise[sources, None]))
         response = _regressed(replace(response, effect=typical), selected, rows, observed, predicted, noise)
-        predicted, _ = response.settle(pushes, tolerance=1e-5)
+        predicted, _ = response.settle(pushes, roughly=True)
         before, noise = noise, _centre_and_noise(Y - predicted)[1]
         if round_ > 1 and np.sum((before - noise) / reach) <= _PROGRESS * np.sum(before / reach):
             break

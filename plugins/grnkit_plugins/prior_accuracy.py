@@ -54,7 +54,9 @@ class PriorAccuracy(Evaluator):
 
 def _unordered(first: Ints, second: Ints, size: int) -> Ints:
     """A number for each distinct pair, whichever way round it is given."""
-    return np.unique(np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second))
+    pairs = np.sort(np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second))
+    # `np.unique` hashes, which is many times slower on a million numbers.
+    return pairs[np.diff(pairs, prepend=-1) > 0]
 
 
 @hookimpl

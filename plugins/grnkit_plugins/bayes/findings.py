@@ -60,7 +60,7 @@ def on_priors(
 
 def _verdict(ratio: float) -> str:
     if ratio > _NOTABLE:
-        return f"agrees with the data: its confident pairs got {ratio:,.1f} times the odds of its weak ones"
+        return "agrees with the data, so its confident pairs were favoured"
     if ratio < 1 / _NOTABLE:
-        return f"runs against the data: its weak pairs got {1 / ratio:,.1f} times the odds of its best ones"
+        return "runs against the data, so its weak pairs were favoured"
     return "found little support in the data, so it was given little weight"
