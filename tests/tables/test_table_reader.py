@@ -85,7 +85,7 @@ def test_a_workbook_is_read_past_its_cover_sheet(tmp_path):
         ("\n\n", "is empty"),
         (b"\x89PNG\0\0\x01", "not a readable table"),
         (b"PK\x03\x04 no workbook", "not an .xlsx workbook"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),
     ],
 )
 def test_a_fault_is_refused_with_its_place(saved, either_way, content, message):
