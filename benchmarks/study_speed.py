@@ -1,30 +1,18 @@
 """The cold Studham study, report included, against one cvxpy solve for each of its networks."""
 
-import resource
-import subprocess
-import sys
-import time
 from statistics import mean
 from tempfile import TemporaryDirectory
 
 from convex_peers import cvxpy_seconds, example
 from grnkit import load_result, thread_count
-from harness import isolated, print_table
+from harness import command, print_table
 
 LEVELS = 381
 
 
-def study(folder: str, jobs: int) -> tuple[float, float]:
-    """The wall time, and the peak memory in MB of the largest of its processes."""
-    command = [sys.executable, "-m", "grnkit", "run", "studham-2014", "--out", folder, "--jobs", str(jobs)]
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-
-
 def race(jobs: int, one_solve: float) -> list[object]:
     with TemporaryDirectory() as folder:
-        (elapsed, megabytes), _ = isolated(study, f"{folder}/out", jobs)
+        elapsed, megabytes = command("run", "studham-2014", "--out", f"{folder}/out", "--jobs", jobs)
         networks = LEVELS * len(load_result(f"{folder}/out").scores)
     by_cvxpy = networks * one_solve
     return [jobs, f"{networks:,}", elapsed, by_cvxpy, by_cvxpy / elapsed, megabytes]

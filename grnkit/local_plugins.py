@@ -13,10 +13,10 @@ def import_file(path: Path) -> ModuleType:
     """Run a Python file as a module named after its contents, which workers can then import alike."""
     source = path.read_bytes()
     name = LOCAL_MODULES + sha256(source).hexdigest()[:16]
-    if str(path.parent) not in sys.path and len(with_helpers(path)) > 1:
-        # Last, so that a stray file of the user's cannot hide a library.
-        sys.path.append(str(path.parent))
     if name not in sys.modules:
+        if str(path.parent) not in sys.path and len(with_helpers(path)) > 1:
+            # Last, so that a stray file of the user's cannot hide a library.
+            sys.path.append(str(path.parent))
         sys.modules[name] = module = ModuleType(name)
         module.__file__ = str(path)
         try:

@@ -13,10 +13,13 @@ from grnkit.errors import InputError, listing, suggestion
 from grnkit.model.arrays import (
     Bools,
     Floats,
+    Ints,
     frame_labels,
     frozen,
     in_order,
+    no_shared_genes,
     numbered_genes,
+    positions,
     sentences,
     unique_names,
 )
@@ -148,6 +151,18 @@ class Dataset(Described):
         """The values on a scale where differences make sense: counts and ratios become log2."""
         return additive(self.values, self.scale)
 
+    @cached_property
+    def controls(self) -> tuple[int, ...]:
+        """The unperturbed steady states, as indices of samples."""
+        return tuple(k for k, sample in enumerate(self.samples) if sample.control and sample.time is None)
+
+    def rows_of(self, names: Sequence[str], what: str) -> Ints:
+        """The rows of those of the names that were measured. If none was, the error blames `what`."""
+        rows = positions(names, self.genes)
+        if (rows < 0).all():
+            raise no_shared_genes(what, names, self.genes)
+        return rows[rows >= 0]
+
     def baseline(self, condition: str = "") -> Floats:
         """Each gene's unperturbed level.
 
@@ -156,8 +171,7 @@ class Dataset(Described):
         """
         if self.scale in RELATIVE_SCALES:
             return np.zeros(len(self.genes))
-        controls = [k for k, sample in enumerate(self.samples) if sample.control and sample.time is None]
-        chosen = [k for k in controls if self.samples[k].condition == condition] or controls
+        chosen = [k for k in self.controls if self.samples[k].condition == condition] or list(self.controls)
         level = mean_present(self.levels[:, chosen])
         lacking = np.isnan(level)
         level[lacking] = median_present(self.levels[lacking])

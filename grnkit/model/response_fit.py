@@ -79,9 +79,8 @@ def _observe(network: Network, data: Dataset) -> _Observed:
     Y, baseline = data.deviations(used)[rows], np.nan_to_num(data.baseline()[rows])
     if data.scale not in RELATIVE_SCALES and len(used) >= _FEWEST_TO_CENTRE:
         # Most samples leave a gene alone, so they may correct its baseline, within the controls' error.
-        controls = [k for k, sample in enumerate(data.samples) if sample.control and sample.time is None]
-        centre, noise = _centre_and_noise(data.deviations([*used, *controls])[rows])
-        error = _CLEAR * noise / np.sqrt(max(len(controls), 1))
+        centre, noise = _centre_and_noise(data.deviations([*used, *data.controls])[rows])
+        error = _CLEAR * noise / np.sqrt(max(len(data.controls), 1))
         shift = np.clip(centre, -error, error)
         Y -= shift[:, None]
         baseline += shift

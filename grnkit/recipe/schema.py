@@ -1,9 +1,8 @@
 """A recipe: its entries for each kind of component, checked down to the last option."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -52,11 +51,6 @@ class Entry:
     def values(self, component: Component, options: Mapping[str, object]) -> dict[str, Any]:
         """Some of a component's options, as a recipe would give them."""
         return {key: plain(getattr(component, key), str, self.registry.address) for key in options}
-
-    @cached_property
-    def short_label(self) -> str:
-        options = {key: getattr(self.component(0), key) for key in self.fixed}
-        return titled(self.label, plain(options, lambda path: path.name, self.registry.address))
 
     def written_out(self) -> dict[str, Any]:
         sweep, stride = {}, self.grid_size
@@ -161,9 +155,11 @@ def _seconds(node: Node) -> float:
 
 def _entries(section: Node, role: Role, registry: Registry) -> list[Entry]:
     entries = [entry for node in section.items() if (entry := _entry(node, role, registry))]
-    entries = [
-        _told_apart(entry, [each for each in entries if each.label == entry.label]) for entry in entries
-    ]
+    namesakes: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        namesakes[entry.label].append(entry)
+    apart = {label: iter(_told_apart(group)) for label, group in namesakes.items()}
+    entries = [next(apart[entry.label]) for entry in entries]
     labels: set[str] = set()
     for entry in entries:
         if entry.label in labels:
@@ -174,13 +170,18 @@ def _entries(section: Node, role: Role, registry: Registry) -> list[Entry]:
     return entries
 
 
-def _told_apart(entry: Entry, namesakes: list[Entry]) -> Entry:
-    """Label an entry with its options. A file's name stands for its path, if that is enough."""
+def _told_apart(namesakes: list[Entry]) -> list[Entry]:
+    """Label entries of one name with their options. A file's name stands for its path, if that is enough."""
     if len(namesakes) == 1:
-        return entry
-    short = [each.short_label for each in namesakes]
-    whole = titled(entry.label, entry.values(entry.component(0), entry.fixed))
-    return replace(entry, label=entry.short_label if len(set(short)) == len(short) else whole)
+        return namesakes
+    short, whole = [], []
+    for entry in namesakes:
+        component = entry.component(0)
+        options = {key: getattr(component, key) for key in entry.fixed}
+        short.append(titled(entry.label, plain(options, lambda path: path.name, entry.registry.address)))
+        whole.append(titled(entry.label, entry.values(component, entry.fixed)))
+    labels = short if len(set(short)) == len(short) else whole
+    return [replace(entry, label=label) for entry, label in zip(namesakes, labels, strict=True)]
 
 
 def titled(label: str, options: Mapping[str, object]) -> str:

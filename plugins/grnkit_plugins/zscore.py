@@ -24,7 +24,7 @@ class Zscore(Baseline):
 
     def check(self, data: Dataset) -> None:
         super().check(data)
-        self.require_samples(len(data.targeted) + len(_controls(data)), 3)
+        self.require_samples(len(data.targeted) + len(data.controls), 3)
 
     def infer(
         self, data: Dataset, prior: Prior | None = None, rng: np.random.Generator | None = None
@@ -38,7 +38,7 @@ class Zscore(Baseline):
         ]
         rows = np.array([data.index[str(each.target)] for _, each in applied])
         regulators = self.candidates(data, np.unique(rows))
-        Y = data.deviations([*samples, *_controls(data)])
+        Y = data.deviations([*samples, *data.controls])
         # P is nearly all zeros, and a dense product with it would grow as the cube of the genes.
         entries = [each.push for _, each in applied], ([k for k, _ in applied], rows)
         pushes = csc_array(entries, shape=Y.T.shape)[:, regulators]
@@ -48,10 +48,6 @@ class Zscore(Baseline):
         z /= np.sqrt(np.where(squares > 0, squares, 1))
         threshold = self.threshold or chance_level(len(data.genes))
         return self.network(data.genes, regulators, z, threshold, data.left_out())
-
-
-def _controls(data: Dataset) -> list[int]:
-    return [k for k, sample in enumerate(data.samples) if sample.control and sample.time is None]
 
 
 @hookimpl

@@ -17,7 +17,6 @@ from grnkit import (
     check_size,
     listing,
     mean_present,
-    no_shared_genes,
     positions,
 )
 
@@ -58,9 +57,7 @@ class Baseline(Method):
         """The rows of the allowed regulators, among those that the method is `able` to score."""
         rows = np.arange(len(data.genes)) if able is None else able
         if self.regulators:
-            named = positions(self.regulators, data.genes)
-            if (named < 0).all():
-                raise no_shared_genes("The option `regulators`", self.regulators, data.genes)
+            named = data.rows_of(self.regulators, "The option `regulators`")
             if not (rows := np.intersect1d(rows, named)).size:
                 raise InputError(f"The method {self.name} has no evidence on any of the `regulators`.")
         pairs = len(data.genes) * len(rows)

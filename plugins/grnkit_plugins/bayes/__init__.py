@@ -16,7 +16,6 @@ from grnkit import (
     check_size,
     hookimpl,
     listing,
-    no_shared_genes,
     positions,
 )
 
@@ -38,14 +37,14 @@ class Bayes(Method):
     name = "bayes"
     takes_missing = True
 
-    fdr: float = Field(0.1, gt=0, lt=1)
+    fdr: float = Field(default=0.1, gt=0, lt=1)
     """The expected share of false links among those selected."""
     regulators: tuple[str, ...] = ()
     """Only these genes may regulate. By default the perturbed genes, or all for time series and unknown
     targets. Names that were not measured are reported and skipped."""
-    chains: int = Field(4, ge=2, le=64)
+    chains: int = Field(default=4, ge=2, le=64)
     """How many chains to start with. As many again are added, up to twice, while they disagree."""
-    sweeps: int | None = Field(None, ge=20, le=100_000)
+    sweeps: int | None = Field(default=None, ge=20, le=100_000)
     """How many times each chain redraws every gene's regulators. By default 60, and more for few genes."""
 
     def check(self, data: Dataset) -> None:
@@ -70,10 +69,7 @@ class Bayes(Method):
     def _candidates(self, data: Dataset) -> Bools:
         allowed = np.zeros(len(data.genes), dtype=bool)
         if self.regulators:
-            named = positions(self.regulators, data.genes)
-            if (named < 0).all():
-                raise no_shared_genes("The option `regulators`", self.regulators, data.genes)
-            allowed[named[named >= 0]] = True
+            allowed[data.rows_of(self.regulators, "The option `regulators`")] = True
             return allowed
         targets = {each.target for sample in data.samples for each in sample.perturbations}
         allowed[:] = [gene in targets for gene in data.genes]
